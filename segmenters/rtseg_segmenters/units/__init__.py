@@ -1,0 +1,24 @@
+"""Sentences and clauses of a reasoning trace, which never cut maths, code or a number.
+
+Spans are ``(start, end)`` in code points. Units tile the text, with white space in the earlier one.
+"""
+
+from typing import Literal
+
+from ._clauses import clauses
+from ._markers import marker_spans
+from ._protected import protected_spans
+from ._sentences import sentences
+
+__all__ = ["BaseUnit", "base_units", "clauses", "marker_spans", "protected_spans", "sentences"]
+
+BaseUnit = Literal["sent", "clause"]
+
+
+def base_units(text: str, unit: BaseUnit) -> list[tuple[int, int]]:
+    """Tile the text with sentences (``"sent"``) or clauses (``"clause"``)."""
+    if unit == "sent":
+        return sentences(text)
+    if unit == "clause":
+        return clauses(text)
+    raise ValueError(f"the base unit must be 'sent' or 'clause', not {unit!r}")
