@@ -3,15 +3,42 @@
 import re
 
 from ._mask import mask
+from ._protected import nested
 from ._sentences import sentence_cuts
 from ._tiling import tile
 
+# "Wait," and "Case 1:" are not clauses.
+_MIN_CHARACTERS = 10
+
+_OPENERS = (
+    "although|because|but|hence|meaning|since|so|then|therefore|though|thus|unless|whereas|which"
+    "|while|yet|I|it|let|that|there|they|this|we|you"
+)
 _JOINT = re.compile(
-    r"[;:]\s++(?=\S)|,\s++(?=(?:and|but|so|or|yet|which|because|since|then|while|whereas|although|though)\b)"
+    # Brackets are matched only to be skipped: f(x; y), {x: x > 0}.
+    nested(r"[(\[{]", r"[^()\[\]{}\n]++", r"[)\]}]")
+    + r"|(?P<joint>[;:](?<!\s:)\**+\s++"
+    # Three words follow the "and" of a clause, but seldom that of a list.
+    + rf"|,\s++(?=(?:{_OPENERS})\b|(?:and|or)(?:\s++[^\s,.]++){{3}})"
+    + r"|[\uff0c\uff1a\uff1b](?!\d)\s*+)"
 )
 
 
 def clauses(text: str) -> list[tuple[int, int]]:
-    """Tile the text with clauses. Every sentence starts a clause."""
+    """Tile the text with clauses. Every sentence starts a clause.
+
+    >>> clauses("The sum is 4, so it is even.")
+    [(0, 14), (14, 28)]
+    """
     masked = mask(text)
-    return tile(text, sorted({*sentence_cuts(masked), *(m.end() for m in _JOINT.finditer(masked))}))
+    starts = []
+    for start, end in tile(masked, sentence_cuts(masked)):
+        starts.append(start)
+        for match in _JOINT.finditer(masked, start, end):
+            if (
+                match["joint"]
+                and len(masked[starts[-1] : match.start()].lstrip()) >= _MIN_CHARACTERS
+                and match.end() < end
+            ):
+                starts.append(match.end())
+    return tile(text, starts[1:])

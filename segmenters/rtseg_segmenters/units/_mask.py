@@ -4,18 +4,20 @@ import re
 
 from ._protected import PROTECTED
 
-# Both are capital letters, so that a formula reads as a name.
-INLINE = "Q"
-BLOCK = "\N{LATIN CAPITAL LETTER THORN}"
+# Capital letters, so that a formula reads as a name, and rare ones, so that prose has none.
+INLINE = "\N{LATIN CAPITAL LETTER WYNN}"
+BLOCK = "\N{LATIN CAPITAL LETTER HWAIR}"
 
 _BLOCK_OPENERS = ("\\[", "$$", "\\begin", "```", "~~~")
+_FINAL_STOP = re.compile(r"\.(?<!\.\.)(?<!\\right\.)\s*+(?:\\[)\]]|\$\$?)\Z")
 
 
 def _filler(match: re.Match[str]) -> str:
     span = match[0]
-    return (BLOCK if span.startswith(_BLOCK_OPENERS) else INLINE) * len(span)
+    letter = BLOCK if span.startswith(_BLOCK_OPENERS) else INLINE
+    return letter * (len(span) - 1) + ("." if _FINAL_STOP.search(span) else letter)
 
 
 def mask(text: str) -> str:
-    """The text with each protected span turned into one word of the same length."""
+    """Turn each protected span into one word of the same length, keeping a final full stop."""
     return PROTECTED.sub(_filler, text)

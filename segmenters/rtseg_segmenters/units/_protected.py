@@ -11,7 +11,8 @@ _MAX_NESTING = 6
 _SAME_PARAGRAPH = r"\n(?![^\S\n]*+\n)"
 
 
-def _nested(opener: str, filler: str, closer: str) -> str:
+def nested(opener: str, filler: str, closer: str) -> str:
+    """A pattern for a group that may hold groups of its own kind."""
     pattern = f"{opener}(?:{filler})*+{closer}"
     for _ in range(_MAX_NESTING - 1):
         pattern = f"{opener}(?:{filler}|{pattern})*+{closer}"
@@ -21,26 +22,34 @@ def _nested(opener: str, filler: str, closer: str) -> str:
 def _fence(mark: str, name: str) -> str:
     """A code block. One that is never closed ends with its paragraph, not with the trace."""
     fence = f"{mark * 3}(?P={name}){mark}*+"
-    opener = rf"{mark}(?<!{mark * 2}){mark * 2}(?P<{name}>{mark}{{0,3}}+){mark}*+[^\n{mark}]*+\n"
+    opener = (
+        rf"{mark}(?<!{mark * 2}){mark * 2}(?P<{name}>{mark}{{0,3}}+){mark}*+[^\n{mark}]*+(?=\n)"
+    )
     code = rf"(?:[^{mark}]++|(?!{fence}[\w+#-]*+[^\S\n]*+(?:\n|\Z)){mark}++)*+"
-    paragraph = rf"(?:[^\S\n]*+\S[^\n]*+\n?)*+"
+    paragraph = r"(?:\n[^\S\n]*+\S[^\r\n]*+\r?)*+"
     return rf"{opener}(?:{code}{fence}(?!\S)|{paragraph})"
 
 
-_DOLLAR = r"\$(?<![\\$0-9]\$)"
-_DOLLAR_BODY = r"(?:[^$\\\n]++|\\.)++"
+# Neither an escaped dollar nor the sign after a price, as in "5$."
+_DOLLAR = r"\$(?<!\\\$)(?!(?<=\d\$)[^\\^A-Za-z])"
+_DOLLAR_BODY = rf"(?:[^$\\\n]++|\\.|{_SAME_PARAGRAPH})++"
+# Unlike two prices, maths is spaced alike at both ends or holds a sign, with no digit after it.
+_DOLLAR_FORMS = (
+    rf"(?!\s){_DOLLAR_BODY}(?<![\s(])\$(?!\d)"
+    rf"| {_DOLLAR_BODY}(?<= )\$(?!\w| \d)"
+    rf"|(?! ?\d)(?=[^$\n\\=^]*+[\\=^]){_DOLLAR_BODY}\$(?![^\s.,;:?)]| \d)"
+)
 _ENVIRONMENT = r"\{[A-Za-z]++\*?\}"
 
 _PATTERNS = (
     rf"\\\((?:[^\\\n]++|\\(?![()])|{_SAME_PARAGRAPH})*+\\\)",
     # "\\[2pt]" is a row break, not an opener.
     r"\\(?<!\\\\)\[(?:[^\\]++|\\[^\[\]])*+\\\]",
-    _nested(rf"\\begin{_ENVIRONMENT}", r"[^\\]++|\\(?!begin\{|end\{)", rf"\\end{_ENVIRONMENT}"),
+    nested(rf"\\begin{_ENVIRONMENT}", r"[^\\]++|\\(?!begin\{|end\{)", rf"\\end{_ENVIRONMENT}"),
     # A command outside any delimiters, such as \boxed{...}.
-    r"\\[A-Za-z]++(?:" + _nested(r"\{", r"[^{}\n]++", r"\}") + ")++",
+    r"\\[A-Za-z]++(?:" + nested(r"\{", r"[^{}\n]++", r"\}") + ")++",
     rf"\$(?<!\\\$)\$(?:[^$\n]++|\$(?!\$)|{_SAME_PARAGRAPH})++\$\$",
-    # Unlike two prices, "$x$" and "$ x $" are spaced alike at both ends, with no digit after.
-    rf"{_DOLLAR}(?:(?!\s){_DOLLAR_BODY}(?<!\s)\$(?!\d)| {_DOLLAR_BODY}(?<= )\$(?!\w| \d))",
+    rf"{_DOLLAR}(?:{_DOLLAR_FORMS})",
     _fence("`", "more_ticks"),
     _fence("~", "more_tildes"),
     r"`(?<!``)(?P<ticks>`{0,2}+)(?!`)(?:[^`\n]++|(?!`(?P=ticks)(?!`))`++)++`(?P=ticks)",

@@ -1,30 +1,43 @@
-"""Cut a trace into sentences: by its layout first, then with sentencex inside each line."""
+"""Cut a trace into sentences: by its layout first, then inside each line."""
 
 import re
 
-import sentencex
-
 from ._mask import BLOCK, mask
+from ._stops import stop_cuts
 from ._tiling import tile
 
-_LINE = re.compile(rf"\S[^\n]*+(?:\n[^\S\n]*+{BLOCK}[^\n]*+)*+")
-_LEAD = re.compile(r"(?:[#>*+\-\s]|\d++[.)])*+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_THINK_TAG = r"</?think(?:ing)?>"
+_REST = rf"(?:[^\n<]++|(?!{_THINK_TAG})<)*+"
+_BREAK = r"[^\S\n]*+\n[^\S\n]*+"
+# A long line that stops at a word, before one that starts with a word in lower case.
+_WRAPPED = r"(?:(?<=.{40}[a-z,])|(?<=.{40}[a-z,]\r))" + _BREAK + r"(?=[a-z]++[ ,.](?!=))"
+_LINE = re.compile(rf"{_THINK_TAG}|(?=\S){_REST}(?:(?:{_BREAK}(?={BLOCK})|{_WRAPPED}){_REST})*+")
+# Heading marks, bullets and list numbers, whose full stops end no sentence.
+_LIST_NUMBER = r"(?:(?:Step|Case) )?(?:\d++(?:\.\d++)*+|[A-Za-z]|[IVXivx]++)\.[\s*]"
+_LEAD = re.compile(rf"(?:[-+*_#>\u2022\s]|{_LIST_NUMBER})*+")
+_WORD = re.compile(r"[^\W_]")
 
 
 def sentence_cuts(masked: str) -> list[int]:
-    masked = _SURROGATE.sub("_", masked)
-    cuts = []
+    """The starts of all sentences but the first, ascending."""
+    starts = []
     for line in _LINE.finditer(masked):
-        cuts.append(line.start())
-        start = _LEAD.match(masked, line.start(), line.end()).end()
-        for piece in sentencex.get_sentence_boundaries("en", masked[start : line.end()])[1:]:
-            text = piece["text"].lstrip()
-            if text:
-                cuts.append(start + piece["end_index"] - len(text))
-    return cuts[1:]
+        start, end = line.span()
+        starts.append(start)
+        if masked[start] == "|":  # a table's row stays whole
+            continue
+        body = lead.end() if (lead := _LEAD.match(masked, start, end)) else start
+        for cut in stop_cuts(masked[body:end].rstrip()):
+            starts.append(body + cut)
+    # A rule such as "---", or any other piece without a word, joins the sentence before it.
+    spans = zip(starts, [*starts[1:], len(masked)], strict=False)
+    return [start for start, end in spans if _WORD.search(masked, start, end)][1:]
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
-    """Tile the text with sentences."""
+    """Tile the text with sentences.
+
+    >>> sentences("Halve 3.5. Is $n! > 2$?")
+    [(0, 11), (11, 23)]
+    """
     return tile(text, sentence_cuts(mask(text)))

@@ -1,0 +1,75 @@
+"""Find where sentences end inside one line. sentencex decides, except where maths misleads it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import sentencex
+
+from ._mask import BLOCK, INLINE
+
+# sentencex takes quadratic time on unclosed quotes, so it reads a long line in overlapping windows.
+_WINDOW = 2000
+_OVERLAP = 200
+
+_CJK_STOPS = r"\u3002\uff01\uff1f"
+_STOPS = rf".!?\u061f\u06d4\u0964{_CJK_STOPS}"
+_CLOSERS = r"\"')\]*_\u2019\u201d\u00bb\u300d\u300f\uff09"
+_STOP = re.compile(
+    rf"[{_STOPS}](?:(?<=[{_CJK_STOPS}])(?![{_STOPS}])[{_CLOSERS}]*+\s*+|[{_CLOSERS}]*+\s++)"
+    r"(?=[^,;:=])"
+)
+_CAPITAL = re.compile(r"[\"'(*_\u201c]*+[A-Z]")
+
+
+def _after(words: str) -> str:
+    return "|".join(rf"(?<=\b{word})" for word in words.split())
+
+
+_ABBREVIATIONS = (
+    "approx aq coeff conc const def eq eqn eqs ineq max min mol resp soln sq temp thm wt"
+)
+_NEEDS_CAPITAL = re.compile(
+    rf"(?:(?<=[\d)}}!{INLINE}])|(?<=\b\w))!"  # a factorial
+    rf"|(?<=[\s.{INLINE}{BLOCK}])\.(?!\s++[{INLINE}{BLOCK}])"  # a dot product, dots, or a formula
+    rf"|(?i:{_after(_ABBREVIATIONS)})\."
+    rf"|[.!?][{_CLOSERS}]++\s++[a-z]"  # a quotation or aside within a sentence
+)
+# sentencex takes a variable for an initial, and "no" for "number".
+_VARIABLE_OR_NO = re.compile(
+    rf"(?:(?<=[^\w.][a-uw-z])|(?<=[-+*/=^<>][A-Z])|(?<=[+*/=<>] [A-Z])|{_after('no etc')})\."
+    r"|(?<=\b[A-Z])\.\s++(?:Wait|Hmm)"
+)
+# Hidden from sentencex: it takes primes for quotes and "(a - b)" for a list's item "b)", and it
+# refuses lone surrogates.
+_MISLEADING = re.compile(r"['\ud800-\udfff]|\w(?=\))")
+
+
+def _sentencex_ends(line: str) -> list[int]:
+    line = _MISLEADING.sub("_", line)
+    ends = []
+    for start in range(0, len(line), _WINDOW):
+        offset = max(0, start - _OVERLAP)
+        window = line[offset : start + _WINDOW + _OVERLAP]
+        for sentence in sentencex.get_sentence_boundaries("en", window):
+            end = offset + sentence["end_index"]
+            if start < end <= start + _WINDOW:
+                ends.append(end)
+    return ends
+
+
+def stop_cuts(line: str) -> Iterator[int]:
+    """The starts of all sentences but the first in a masked line, ascending."""
+    ends = None
+    for stop in _STOP.finditer(line):
+        start, cut = stop.span()
+        if _CAPITAL.match(line, cut):
+            if _VARIABLE_OR_NO.match(line, start):
+                yield cut
+                continue
+        elif _NEEDS_CAPITAL.match(line, start):
+            continue
+        if ends is None:
+            ends = _sentencex_ends(line)
+        if bisect_right(ends, start) < bisect_right(ends, cut):
+            yield cut
