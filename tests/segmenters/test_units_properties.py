@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from rtseg_segmenters.units import clauses, marker_spans, protected_spans, sentences
 
 PIECES = [
-    *r"$ $$ \( \) \[ \] \begin{a} \end{a} \boxed{ } ` ``` ~~~ \ ( ) ** | <think> 3.5 1,000".split(),
+    *["$", "$$", r"\(", r"\)", r"\[", r"\]", r"\begin{a}", r"\end{a}", r"\boxed{", "}", "\\"],
+    *["`", "```", "~~~", "(", ")", "**", "|", "<think>", "3.5", "1,000"],
     *[" ", "\n", "\n\n", "\r\n", "\u2028", ". ", "! ", ": ", "; ", ", so ", '"', "'", "。", "，"],
     *["Wait", "So it is even", "x", "e.g.", "1.", "\ud800", "😀"],
 ]
