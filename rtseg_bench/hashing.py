@@ -1,0 +1,29 @@
+"""Stable hashes of data and code."""
+
+import hashlib
+import json
+from pathlib import Path
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256 of values that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def code_digest(*paths: str | Path) -> str:
+    """A hash of source files, for cache keys: an edit must not hide behind a cache."""
+    return digest(*(file_digest(Path(path)) for path in paths))
+
+
+def without_space(text: str) -> str:
+    return "".join(text.split())
+
+
+def text_hash(text: str) -> str:
+    """Names a text or question without holding it. White space does not count."""
+    return hashlib.sha256(without_space(text).encode(errors="surrogatepass")).hexdigest()[:16]

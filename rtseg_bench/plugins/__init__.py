@@ -1,0 +1,1 @@
+"""How segmenters and benchmarks are declared and found."""

@@ -1,0 +1,32 @@
+"""What a plug-in says about a benchmark."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from rtseg_bench.schemas import Schema
+from rtseg_bench.types import GoldTrace
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a reader must know before trusting a score."""
+
+    description: str = ""
+    labelled_by: str = ""
+    limits: str = ""
+    source: str = ""
+    licence: str = ""
+    citation: str = ""
+
+
+@dataclass(frozen=True)
+class BenchmarkSpec:
+    """A benchmark by name. `load` runs only when the benchmark is used."""
+
+    name: str
+    load: Callable[[], Iterable[GoldTrace]]
+    schema: Schema | None = None
+    suites: tuple[str, ...] = ()
+    card: Card = Card()  # noqa: RUF009
+    evaluation_only: bool = False
+    """True makes `train` and `sweep` refuse it."""

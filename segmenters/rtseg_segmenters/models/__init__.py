@@ -1,0 +1,1 @@
+"""Finding and loading neural models, for every engine that has one."""
