@@ -43,10 +43,12 @@ _VARIABLE_OR_NO = re.compile(
 # Hidden from sentencex: it takes primes for quotes and "(a - b)" for a list's item "b)", and it
 # refuses lone surrogates.
 _MISLEADING = re.compile(r"['\ud800-\udfff]|\w(?=\))")
+# sentencex can panic on white space outside ASCII, such as a no-break space before an initial.
+_ODD_SPACE = re.compile(r"[^\S ]")
 
 
 def _sentencex_ends(line: str) -> list[int]:
-    line = _MISLEADING.sub("_", line)
+    line = _ODD_SPACE.sub(" ", _MISLEADING.sub("_", line))
     ends = []
     for start in range(0, len(line), _WINDOW):
         offset = max(0, start - _OVERLAP)
