@@ -22,7 +22,7 @@ SENTENCES = [
     "Pick a metal, e.g. iron, of approx. 5 kg. ¦Weigh it.",
     "By Eq. (3) and Fig. 2, Dr. Lee is right, i.e. it holds.",
     "All sets hold C. ¦Wait, do they?",
-    "Ask\u00a0Ann\u00a0B. Lee or Tom\u202fC. Fox. ¦They know.",
+    "The current is 5 A\u202f. ¦They know.",
     "It is by J. K. Rowling. ¦Read it.",
     "Solve for x. ¦Substitute it. ¦Then D = -B. ¦Wait, no. ¦Try again.",
     "So (a - b) + (c - d) = 4 and f' is odd. ¦Also g' is even.",

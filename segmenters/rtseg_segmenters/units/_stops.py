@@ -43,7 +43,7 @@ _VARIABLE_OR_NO = re.compile(
 # Hidden from sentencex: it takes primes for quotes and "(a - b)" for a list's item "b)", and it
 # refuses lone surrogates.
 _MISLEADING = re.compile(r"['\ud800-\udfff]|\w(?=\))")
-# sentencex can panic on white space outside ASCII, such as a no-break space before an initial.
+# sentencex can panic on white space outside ASCII, such as a no-break space before a full stop.
 _ODD_SPACE = re.compile(r"[^\S ]")
 
 
