@@ -70,7 +70,7 @@ class Checkpoint:
 
     def load(self, auto_class: Any, **settings: Any) -> Any:
         """A tokenizer, a config or a model, at this revision."""
-        with _naming_faults(self.name):
+        with _naming_faults(self.name), _quietly():
             return auto_class.from_pretrained(self.name, revision=self.revision, **settings)
 
 
@@ -84,6 +84,21 @@ def _naming_faults(name: str) -> Iterator[None]:
             f"cannot load the model {name!r}, which must be a local folder or a Hugging Face id"
             f" that is cached or can be downloaded: {cause}"
         ) from error
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hides transformers' loading bars and reports; downloads still show their progress."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(verbosity)
 
 
 def _folder_digest(folder: Path, context: Context) -> str:

@@ -1,0 +1,44 @@
+"""The options of the forced-decoding pass and its engines. Imports no torch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rtseg_segmenters.models.options import ModelOptions
+
+DEFAULT_TOP_K = 20
+_MEAN_WINDOW = "Tokens averaged on each side of a candidate"
+
+
+class ReaderOptions(ModelOptions):
+    model_name: str = Field(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        description="Any causal language model: a Hugging Face id, or a local folder",
+    )
+    system_prompt: str = Field(
+        "You are a helpful assistant that reads reasoning traces.",
+        description="The system message before the question",
+    )
+    max_kv_tokens: int | None = Field(
+        512, ge=1, description="Trace tokens that a token sees; null: all that fit the model"
+    )
+
+
+class SurprisalOptions(ReaderOptions):
+    window: int = Field(15, ge=1, description=_MEAN_WINDOW)
+    quantile: float = Field(10, ge=0, le=100, description="Percentage of the candidates to cut")
+    direction: Literal["fall", "rise"] = Field(
+        "fall", description="Cut where the signal falls most, or rises most"
+    )
+
+
+class EntropyOptions(SurprisalOptions):
+    window: int = Field(30, ge=1, description=_MEAN_WINDOW)
+
+
+class TopKShiftOptions(ReaderOptions):
+    window: int = Field(15, ge=0, description="Tokens at each end of the trace that get no cut")
+    quantile: float = Field(90, ge=0, le=100, description="Cut above this percentile of the shifts")
+    top_k: int = Field(
+        DEFAULT_TOP_K, ge=1, le=1000, description="Likeliest tokens compared at each step"
+    )

@@ -1,0 +1,46 @@
+"""Registers `surprisal`, `entropy` and `topk-shift`. Imports no torch."""
+
+from rtseg_bench import SegmenterSpec, hookimpl
+from rtseg_segmenters.forced_decoding.options import (
+    EntropyOptions,
+    SurprisalOptions,
+    TopKShiftOptions,
+)
+
+_ENGINES = "rtseg_segmenters.forced_decoding.engines"
+_QUANTILES = tuple(range(0, 101, 10))
+_MEAN_SHIFT_SPACE = {
+    "quantile": _QUANTILES,
+    "window": (1, 3, 6, 15, 30),
+    "direction": ("fall", "rise"),
+}
+
+
+@hookimpl
+def rtseg_segmenters() -> list[SegmenterSpec]:
+    return [
+        SegmenterSpec(
+            "surprisal",
+            f"{_ENGINES}:Surprisal",
+            SurprisalOptions,
+            description="Cuts where a language model's mean surprisal shifts",
+            tuned_on=(),
+            search_space=_MEAN_SHIFT_SPACE,
+        ),
+        SegmenterSpec(
+            "entropy",
+            f"{_ENGINES}:Entropy",
+            EntropyOptions,
+            description="Cuts where a language model's mean entropy shifts",
+            tuned_on=(),
+            search_space=_MEAN_SHIFT_SPACE,
+        ),
+        SegmenterSpec(
+            "topk-shift",
+            f"{_ENGINES}:TopKShift",
+            TopKShiftOptions,
+            description="Cuts where a language model's likeliest next tokens change most",
+            tuned_on=(),
+            search_space={"quantile": _QUANTILES, "window": (1, 6, 15)},
+        ),
+    ]

@@ -1,0 +1,94 @@
+"""From a trace's states to the few numbers that are kept."""
+
+from collections.abc import Callable, Sequence
+from math import gcd
+
+import numpy as np
+import torch
+from scipy.special import rel_entr
+from torch import Tensor
+
+from rtseg_bench import Arrays
+
+# Logits made at once, and reduced at once: on a CPU, as many as stay in its cache.
+CPU_CHUNKS, ACCELERATOR_CHUNKS = (12 * 2**20, 2**20), (2**27, 2**26)
+
+
+def token_signals(
+    states: Tensor,
+    targets: Sequence[int],
+    head: Callable[[Tensor], Tensor],
+    vocabulary: int,
+    top_k: int,
+) -> Arrays:
+    """Surprisal, entropy and top-k shift, where each state predicts the target beside it."""
+    if not targets:
+        return dict.fromkeys(("surprisal", "entropy", "shift"), np.zeros(0, np.float32))
+    chunks = CPU_CHUNKS if states.is_cpu else ACCELERATOR_CHUNKS
+    made, reduced = (max(1, size // vocabulary) for size in chunks)
+    wanted = torch.tensor(targets, device=states.device)[:, None]
+    parts = [
+        _reduce(logits, ids.to(logits.device), top_k)
+        for rows, chunk in zip(states.split(made), wanted.split(made), strict=True)
+        for logits, ids in zip(head(rows).split(reduced), chunk.split(reduced), strict=True)
+    ]
+    surprisal, entropy, top_ids, top_shares = map(torch.cat, zip(*parts, strict=True))
+    _check_finite(surprisal + entropy)
+    return {
+        "surprisal": surprisal.cpu().numpy(),
+        "entropy": entropy.cpu().numpy(),
+        "shift": _shifts(top_ids.cpu().numpy(), top_shares.cpu().double().numpy()),
+    }
+
+
+def span_means(states: Sequence[Tensor], token_spans: np.ndarray) -> Arrays:
+    """Each layer's mean over each range of tokens, as the bits of bfloat16."""
+    stacked = torch.stack([state.cpu() for state in states], 1)
+    means = torch.zeros(len(token_spans), *stacked.shape[1:], dtype=torch.bfloat16)
+    for mean, (start, end) in zip(means, token_spans.tolist(), strict=True):
+        if start < end:
+            mean.copy_(stacked[start:end].mean(0, dtype=torch.float32))
+    _check_finite(means)
+    return {"means": means.view(torch.int16).numpy(), "counts": np.diff(token_spans)[:, 0]}
+
+
+def _reduce(logits: Tensor, targets: Tensor, top_k: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    logits = logits.float()
+    top_logits, top_ids = _top(logits, top_k)
+    # The floor keeps a token that the model rules out from giving 0 times infinity.
+    logits = logits.sub_(top_logits[:, :1]).clamp_(min=-1e4)
+    shares = logits.softmax(-1)
+    log_total = -shares.gather(1, top_ids[:, :1])[:, 0].log()
+    surprisal = log_total - logits.gather(1, targets)[:, 0]
+    entropy = log_total - shares.mul_(logits).sum(-1)
+    return surprisal, entropy, top_ids, top_logits.softmax(-1)
+
+
+def _top(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """As `topk`, but faster: the k best lie in the k groups with the best maxima."""
+    grouped = logits.unflatten(1, (gcd(logits.shape[1], 32), -1))
+    _, members, groups = grouped.shape
+    best_groups = grouped.amax(1).topk(min(k, groups), sorted=False).indices
+    ids = best_groups[..., None] + torch.arange(0, members * groups, groups, device=logits.device)
+    values, places = logits.gather(1, ids.flatten(1)).topk(min(k, logits.shape[1]))
+    return values, ids.flatten(1).gather(1, places)
+
+
+def _shifts(ids: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The Jensen-Shannon distance of each sparse distribution from the one before."""
+    both = np.hstack([ids[:-1], ids[1:]])
+    order = both.argsort(1)
+    both = np.take_along_axis(both, order, 1)
+    own = np.take_along_axis(np.hstack([shares[:-1], shares[1:]]), order, 1)
+    # A token in both distributions now has its two shares side by side.
+    paired = both[:, 1:] == both[:, :-1]
+    totals = own.copy()
+    totals[:, 1:] += paired * own[:, :-1]
+    totals[:, :-1] += paired * own[:, 1:]
+    divergence = rel_entr(own, totals / 2).sum(1) / 2
+    return np.sqrt(np.concatenate([[0], divergence.clip(0)])).astype(np.float32)
+
+
+def _check_finite(values: Tensor) -> None:
+    if not values.isfinite().all():
+        raise FloatingPointError("the model gave NaN or infinity; try --set dtype=float32")
