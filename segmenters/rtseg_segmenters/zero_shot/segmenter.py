@@ -1,0 +1,45 @@
+"""Label each unit, and merge neighbours that have the same label."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from rtseg_bench import Context, Segment, Segmenter, Trace, tiled
+from rtseg_segmenters.models.checkpoint import Checkpoint
+from rtseg_segmenters.models.unit_texts import unit_texts
+from rtseg_segmenters.zero_shot.options import ZeroShotOptions
+from rtseg_segmenters.zero_shot.scorer import Scorer
+
+
+class ZeroShotSegmenter(Segmenter):
+    def __init__(self, options: ZeroShotOptions, context: Context) -> None:
+        checkpoint = Checkpoint.resolve(options, context)
+        self.options = options
+        self.context = context
+        self.scorer = Scorer(checkpoint, context)
+        self.schema = options.label_schema
+        self.model = checkpoint.info
+        # A CPU is soon busy, and saves its progress after each batch; a GPU needs far more.
+        self.batch_characters = 20_000 if checkpoint.device == "cpu" else 500_000
+
+    def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
+        units = [unit_texts(trace.text, self.options.seg_base_unit) for trace in traces]
+        labels = iter(self.label([text for found in units for text in found.values()]))
+        return [
+            tiled(trace.text, _changes(list(found), list(islice(labels, len(found)))))
+            for trace, found in zip(traces, units, strict=True)
+        ]
+
+    def label(self, units: Sequence[str]) -> list[str]:
+        best, truncated = self.scorer.best(units, self.options.hypotheses, self.options.offsets)
+        if truncated.any():
+            self.context.counts["truncated_units"] += int(truncated.sum())
+        return [self.options.labels[index] for index in best]
+
+
+def _changes(spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> list[Segment]:
+    """The first unit of each run of one label."""
+    return [
+        Segment(*span, label)
+        for span, label, previous in zip(spans, labels, [None, *labels], strict=False)
+        if label != previous
+    ]
