@@ -4,8 +4,10 @@ Rotary attention depends only on distances. Trace keys therefore keep their true
 only against the prompt's keys is a query turned back to the end of the first window.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -13,7 +15,9 @@ from torch import Tensor
 from torch.nn.functional import pad, scaled_dot_product_attention
 
 # Queries scored at once. Each tile scores this many keys in vain; a GPU needs large ones.
-CPU_TILE, ACCELERATOR_TILE = 64, 512
+CPU_TILE, ACCELERATOR_TILE = 128, 512
+# Kernels are faster when the number of keys is a multiple of this.
+ALIGNMENT = 32
 
 Rotation = tuple[Tensor, Tensor]
 """Cosines and sines, each [tokens, head size]."""
@@ -26,22 +30,31 @@ class RollingCache:
     prompt: int
     window: int
     seen: int = 0
-    pairs: Tensor | None = None
+    pairs: Any = None
     """[keys and values, heads, tokens, head size]"""
 
+    @property
+    def capacity(self) -> int:
+        return -(-(self.prompt + self.window) // ALIGNMENT) * ALIGNMENT
+
     def extend(self, key: Tensor, value: Tensor) -> None:
-        new = torch.cat([key, value])
-        self.pairs = new if self.pairs is None else torch.cat([self.visible(self.seen), new], 2)
+        kept = self.visible(self.seen, self.seen) if self.seen else []
+        self.pairs = torch.cat([*kept, torch.cat([key, value])], 2)
         self.seen += key.shape[2]
 
-    def visible(self, start: int, end: int | None = None) -> Tensor:
-        """What the queries at positions `start` to `end` need."""
-        pairs: Any = self.pairs
-        evicted = self.seen - pairs.shape[2]
-        oldest, stop = start - self.window - evicted, (end or self.seen) - evicted
-        if oldest <= self.prompt:
-            return pairs[:, :, :stop]  # type: ignore[no-any-return]
-        return torch.cat([pairs[:, :, : self.prompt], pairs[:, :, oldest:stop]], 2)
+    def visible(self, start: int, end: int) -> list[Tensor]:
+        """The runs of pairs that the queries at positions `start` to `end` need."""
+        evicted = self.seen - self.pairs.shape[2]
+        pairs, needless = self.pairs[:, :, : end - evicted], start - evicted - self.capacity
+        if needless <= 0:
+            return [pairs]
+        return [pairs[:, :, : self.prompt], pairs[:, :, self.prompt + needless :]]
+
+
+def aligned_ranges(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """`start` to `end`, split at the multiples of `size`. A short range stays whole."""
+    splits = range(start + size - start % size, end, size) if end - start > size else ()
+    return pairwise([start, *splits, end] if start < end else [])
 
 
 def rolling_attention(
@@ -64,31 +77,15 @@ def rolling_attention(
     rebased = None if turn_back is None else _rotated(query, *turn_back)
     attend, tile = (_by_products, CPU_TILE) if query.is_cpu else (_fused, ACCELERATOR_TILE)
     # Biased keys, as in Qwen2, give scores in the thousands, which bfloat16 cannot tell apart.
-    precise = query.is_cpu and module.k_proj.bias is not None
-    steady = cache.prompt + cache.window
+    dtype = torch.float32 if query.is_cpu and module.k_proj.bias is not None else query.dtype
+    rule = (cache.prompt, cache.window, sliding_window)
     outputs = []
-    for start in range(first, cache.seen, tile):
-        end = min(start + tile, cache.seen)
+    for start, end in aligned_ranges(first, cache.seen, tile):
         rows = slice(start - first, end - first)
-        keys, values = cache.visible(start, end)
-        mask = _mask(
-            min(start, steady),
-            end - start,
-            cache.prompt,
-            cache.window,
-            sliding_window,
-            query.dtype,
-            query.device,
-        )
-        output = attend(
-            query[:, :, rows],
-            rebased[:, :, rows] if rebased is not None and end > steady else None,
-            keys.float() if precise else keys,
-            values,
-            mask,
-            cache.prompt,
-            scaling,
-        )
+        keys, values = torch.cat(cache.visible(start, end), 2)
+        mask = _mask(min(start, cache.capacity), end - start, *rule, dtype, query.device)
+        turned = None if rebased is None else rebased[:, :, rows]
+        output = attend(query[:, :, rows], turned, keys, values, mask, cache.prompt, scaling)
         outputs.append(output.permute(2, 0, 1, 3))
     return torch.cat(outputs), None
 
@@ -98,7 +95,7 @@ def _rotated(query: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     return torch.addcmul(query * cos, torch.cat([-second, first], -1), sin)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _mask(
     start: int,
     rows: int,
@@ -108,7 +105,7 @@ def _mask(
     dtype: torch.dtype,
     device: torch.device,
 ) -> Tensor:
-    keys = torch.arange(start + rows, device=device)
+    keys = torch.arange(start + rows, device=device, dtype=torch.int32)
     queries, in_prompt = keys[start:, None], keys < prompt
     distance = torch.where(in_prompt, queries.clamp(max=prompt + window - 1), queries) - keys
     seen = (distance >= 0) & (in_prompt | (distance < window))
@@ -126,16 +123,17 @@ def _by_products(
     prompt: int,
     scaling: float,
 ) -> Tensor:
-    """Three times as fast as torch's fused CPU kernel, which forgoes bfloat16 instructions."""
+    """For the CPU, where torch's fused kernel is no faster in bfloat16 than in float32."""
 
-    def score(query: Tensor, keys: Tensor) -> Tensor:
-        return torch.bmm((query.to(keys.dtype) * scaling).flatten(1, 2), keys.mT)
+    def score(query: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
+        scores = mask.expand(*query.shape[:2], -1, -1).clone().flatten(1, 2)
+        return scores.baddbmm_(query.flatten(1, 2).to(mask), keys.to(mask).mT, alpha=scaling)
 
-    scores = score(query, keys)
+    scores = score(query, keys, mask)
     if rebased is not None:
-        scores[..., :prompt] = score(rebased, keys[:, :prompt])
-    scores.view(-1, *mask.shape).add_(mask)
-    return torch.bmm(scores.softmax(-1).to(values.dtype), values).view(query.shape)
+        scores[..., :prompt] = score(rebased, keys[:, :prompt], mask[:, :prompt])
+    torch.softmax(scores, -1, out=scores)
+    return torch.bmm(scores.to(values), values).view(query.shape)
 
 
 def _fused(

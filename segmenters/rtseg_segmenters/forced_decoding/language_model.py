@@ -16,13 +16,21 @@ from rtseg_segmenters.forced_decoding.reductions import span_means, token_signal
 from rtseg_segmenters.forced_decoding.rolling import RollingPass, can_roll
 from rtseg_segmenters.forced_decoding.tokens import Encoder, Tokens
 from rtseg_segmenters.models.checkpoint import Checkpoint
+from rtseg_segmenters.models.onednn import pack_linear_layers
 
 BATCH_TOKENS = 8192
+# Packed weights are a second copy, so only small models get them.
+MAX_PACKED_BYTES = 2**31
 _LIMIT_NAMES = ("max_position_embeddings", "max_seq_len", "max_target_positions")
 
 
 class LanguageModel:
     def __init__(self, model: Any, tokenizer: Any) -> None:
+        if model.get_memory_footprint() <= MAX_PACKED_BYTES:
+            pack_linear_layers(model, {model.dtype})
+        # Once glibc has freed a block this large it keeps smaller ones for reuse, where it would
+        # hand every temporary back to the system and fault it in again.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
         self._config = model.config.get_text_config(decoder=True)
         self._pass = RollingPass(model) if can_roll(model.config) else OverlappingPass(model)
         self.encoder = Encoder(tokenizer, _position_limit(self._config))

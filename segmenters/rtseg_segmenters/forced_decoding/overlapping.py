@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rtseg_segmenters.forced_decoding.rolling import input_device
+from rtseg_segmenters.forced_decoding.rolling import as_input
 from rtseg_segmenters.forced_decoding.tokens import Tokens
 
 # A window moves on by this share of its length, so every token sees over three quarters of one.
@@ -51,6 +51,6 @@ class OverlappingPass:
         return [output.hidden_states[number] for number in layers] if layers else head_inputs
 
     def _call(self, ids: list[int], **settings: Any) -> Any:
-        inputs = torch.tensor([ids], device=input_device(self._model))
+        inputs = as_input(ids, self._model)
         mask = torch.ones_like(inputs)
         return self._model(input_ids=inputs, attention_mask=mask, use_cache=False, **settings)

@@ -11,7 +11,7 @@ from torch import Tensor
 from rtseg_bench import Arrays
 
 # Logits made at once, and reduced at once: on a CPU, as many as stay in its cache.
-CPU_CHUNKS, ACCELERATOR_CHUNKS = (12 * 2**20, 2**20), (2**27, 2**26)
+CPU_CHUNKS, ACCELERATOR_CHUNKS = (6 * 2**20, 2**20), (2**27, 2**26)
 
 
 def token_signals(

@@ -8,13 +8,18 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
-from rtseg_segmenters.forced_decoding.attention import RollingCache, Rotation, rolling_attention
+from rtseg_segmenters.forced_decoding.attention import (
+    RollingCache,
+    Rotation,
+    aligned_ranges,
+    rolling_attention,
+)
 from rtseg_segmenters.forced_decoding.tokens import Tokens
 
 # Between embeddings and logits these have only their layers and a norm, and rotate whole heads.
 MODEL_TYPES = ("llama", "mistral", "mixtral", "qwen2", "qwen2_moe", "qwen3", "qwen3_moe")
 # Tokens that go through a layer in one call.
-CPU_BLOCK, ACCELERATOR_BLOCK = 1024, 4096
+CPU_BLOCK, ACCELERATOR_BLOCK = 512, 4096
 
 
 def can_roll(config: Any) -> bool:
@@ -91,16 +96,15 @@ class RollingPass:
         size = CPU_BLOCK if self._model.device.type == "cpu" else ACCELERATOR_BLOCK
         scale = self._decoder.rotary_emb.attention_scaling
         blocks = []
-        for start in range(0, len(ids), size):
-            hidden = self._decoder.embed_tokens(self._to_model(ids[start : start + size]))
-            positions = torch.arange(hidden.shape[1]) + first + start
+        for start, end in aligned_ranges(first, first + len(ids), size):
+            hidden = self._decoder.embed_tokens(
+                as_input(ids[start - first : end - first], self._model)
+            )
+            positions = torch.arange(start, end)
             slid = (positions + 1 - steady).clamp(min=0)
             turn_back = self._rotation(-slid, 1, hidden) if slid[-1] else None
             blocks.append(_Block(hidden, self._rotation(positions[None], scale, hidden), turn_back))
         return blocks
-
-    def _to_model(self, ids: Sequence[int]) -> Tensor:
-        return torch.tensor([ids], device=input_device(self._model))
 
     def _rotation(self, positions: Tensor, scale: float, like: Tensor) -> Rotation:
         # In float32 the angles of late positions would be too coarse, and the signals would drift.
@@ -109,6 +113,6 @@ class RollingPass:
         return cos, sin
 
 
-def input_device(model: Any) -> torch.device:
-    """An offloaded model's weights are on no device; its hooks then move the inputs."""
-    return torch.device("cpu") if model.device.type == "meta" else model.device  # type: ignore[no-any-return]
+def as_input(ids: Sequence[int], model: Any) -> Tensor:
+    # An offloaded model's weights are on no device; its hooks then move the inputs.
+    return torch.tensor([ids], device="cpu" if model.device.type == "meta" else model.device)
