@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+from rtseg_bench.types import Trace
+
 
 def digest(*parts: object) -> str:
     """The SHA-256 of values that JSON can hold."""
@@ -27,3 +29,9 @@ def without_space(text: str) -> str:
 def text_hash(text: str) -> str:
     """Names a text or question without holding it. White space does not count."""
     return hashlib.sha256(without_space(text).encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def question_hash(trace: Trace) -> str:
+    """A trace without a question is a group of its own."""
+    question = trace.question or ""
+    return text_hash(question if question.strip() else trace.text)

@@ -41,6 +41,12 @@ def checked(text: str, segments: Iterable[Segment], schema: Schema | None) -> li
     return result
 
 
+def labels_in(segmentations: Iterable[Iterable[Segment]]) -> list[str]:
+    """The distinct labels, in the order of their first use."""
+    used = dict.fromkeys(segment.label for segments in segmentations for segment in segments)
+    return [label for label in used if label and label_key(label) not in _NOT_LABELS]
+
+
 def boundaries(text: str, segments: Sequence[Segment]) -> list[int]:
     """Where each segment but the first starts, moved past white space, each place once.
 

@@ -1,0 +1,72 @@
+"""Seeded 95% intervals by the studentised bootstrap."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from pydantic import BaseModel
+
+from rtseg_bench.metrics.catalogue import METRICS, Metric
+from rtseg_bench.metrics.trace_score import TraceScore
+from rtseg_bench.statistics.questions import SEED, question_tallies
+
+RESAMPLES = 2000
+_TAILS = (0.025, 0.975)
+_ROUNDING = 1e-12
+_RESAMPLES_AT_ONCE = 250
+
+
+class Estimates(BaseModel, defer_build=True):
+    """Every metric over a set of traces; None where it is undefined."""
+
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float] | None]
+
+
+def estimate(scores: Sequence[TraceScore]) -> Estimates:
+    return Estimates(
+        metrics={name: metric.of(scores) for name, metric in METRICS.items()},
+        intervals={
+            name: interval(metric, question_tallies(metric, scores))
+            for name, metric in METRICS.items()
+        },
+    )
+
+
+def interval(metric: Metric, tallies: np.ndarray) -> tuple[float, float] | None:
+    """The interval for `metric`, from a row of tallies for each question; None under two."""
+    tallies = tallies[tallies.any(axis=1)]
+    if len(tallies) < 2:
+        return None
+    [value], [error] = _with_errors(metric, tallies, np.ones((1, len(tallies))))
+    if np.isnan(value):
+        return None
+    blocks = [_with_errors(metric, tallies, draws) for draws in _draws(len(tallies))]
+    values, errors = np.concatenate(blocks, axis=1)
+    defined = ~np.isnan(values)
+    values, errors = values[defined], errors[defined]
+    # A resample without spread has no t statistic, so it counts as it would in a percentile
+    # interval: otherwise one odd question among perfect ones would give the whole range.
+    spread = errors > _ROUNDING
+    ends = np.where(spread, value - (values - value) * error / np.where(spread, errors, 1), values)
+    low, high = np.quantile(ends, _TAILS).clip(*metric.bounds)
+    return float(min(low, value)), float(max(high, value))
+
+
+@lru_cache
+def _draws(questions: int) -> list[np.ndarray]:
+    """How often each question is drawn in each resample, in blocks that suit the CPU's cache."""
+    generator = np.random.default_rng(SEED)
+    draws = generator.multinomial(questions, np.full(questions, 1 / questions), size=RESAMPLES)
+    return np.split(draws.astype(float), RESAMPLES // _RESAMPLES_AT_ONCE)
+
+
+def _with_errors(metric: Metric, tallies: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """The metric of each resample, and its jackknife standard error."""
+    count = len(tallies)
+    totals = draws @ tallies
+    values = metric.of_totals(totals)
+    shifts = metric.of_totals(totals[:, None] - tallies) - values[:, None]
+    shifts = np.where((draws > 0) & np.isfinite(shifts), shifts, 0)
+    shifts -= (draws * shifts).sum(1, keepdims=True) / count
+    return np.stack([values, np.sqrt((draws * shifts**2).sum(1) * (count - 1) / count)])
