@@ -27,7 +27,7 @@ def write_atomically(path: Path, content: str | bytes, *, replace: bool = True) 
             file.flush()
             os.fsync(file.fileno())
         if not replace and path.exists():
-            raise FileExistsError(f"{path} exists already")
+            raise FileExistsError(f"{path} exists already; pass --overwrite to replace it")
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -27,6 +27,8 @@ class BenchmarkSpec:
     load: Callable[[], Iterable[GoldTrace]]
     schema: Schema | None = None
     suites: tuple[str, ...] = ()
-    card: Card = Card()  # noqa: RUF009
+    card: Card = Card()
     evaluation_only: bool = False
     """True makes `train` and `sweep` refuse it."""
+    text_hashes: Callable[[], Iterable[str]] | None = None
+    """The `text_hash` of each trace, so that tuning on it can be traced without a download."""

@@ -109,4 +109,4 @@ class SegmenterSpec:
 
 
 def imported(target: Function | str) -> Function:
-    return pkgutil.resolve_name(target) if isinstance(target, str) else target  # type: ignore[no-any-return]
+    return pkgutil.resolve_name(target) if isinstance(target, str) else target

@@ -1,0 +1,101 @@
+"""Finding segmenters and benchmarks by entry point."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Generic, TypeVar
+
+import pluggy
+
+from rtseg_bench.errors import InputError, describe, unknown_name
+from rtseg_bench.plugins import hooks
+from rtseg_bench.plugins.benchmark import BenchmarkSpec
+from rtseg_bench.plugins.segmenter import SegmenterSpec
+
+Spec = TypeVar("Spec", SegmenterSpec, BenchmarkSpec)
+
+
+@dataclass
+class Shelf(Generic[Spec]):
+    """The specs of one kind, each with the plug-in that declared it."""
+
+    kind: str
+    broken: dict[str, str]
+    claims: dict[str, list[tuple[str, Spec]]] = field(default_factory=lambda: defaultdict(list))
+
+    def specs(self) -> list[Spec]:
+        return [spec for claims in self.claims.values() for _, spec in claims]
+
+    def duplicates(self) -> dict[str, str]:
+        """The complaint about each name that is declared more than once."""
+        return {
+            name: f"the {self.kind} {name!r} is declared more than once, by "
+            + " and ".join(plugin for plugin, _ in claims)
+            for name, claims in self.claims.items()
+            if len(claims) > 1
+        }
+
+    def get(self, name: str, also_known: Iterable[str] = ()) -> Spec:
+        if name not in self.claims:
+            error = unknown_name(self.kind, name, [*self.claims, *also_known])
+            if self.broken:
+                error = InputError(f"{error} (a plug-in failed to load: see `rtseg-bench list`)")
+            raise error
+        if complaint := self.duplicates().get(name):
+            raise InputError(complaint)
+        return self.claims[name][0][1]
+
+
+class Registry:
+    def __init__(self, entries: Iterable[EntryPoint]) -> None:
+        self.broken: dict[str, str] = {}
+        """Why each plug-in that failed to load did so."""
+        self.segmenters: Shelf[SegmenterSpec] = Shelf("segmenter", self.broken)
+        self.benchmarks: Shelf[BenchmarkSpec] = Shelf("benchmark", self.broken)
+        for entry in entries:
+            try:
+                with redirect_stdout(sys.stderr):
+                    self.add(entry.value, entry.load())
+            except (Exception, SystemExit) as error:
+                self.broken[entry.value] = describe(error)
+
+    def add(self, name: str, plugin: object) -> None:
+        # A manager of its own keeps one plug-in's fault from the others.
+        manager = pluggy.PluginManager(hooks.GROUP)
+        manager.add_hookspecs(hooks)
+        manager.register(plugin)
+        manager.check_pending()
+        if not manager.get_hookcallers(plugin):
+            raise TypeError("it has no function marked with @hookimpl")
+        segmenters = _declared(manager.hook.rtseg_segmenters(), SegmenterSpec)
+        benchmarks = _declared(manager.hook.rtseg_benchmarks(), BenchmarkSpec)
+        for segmenter in segmenters:
+            self.segmenters.claims[segmenter.name].append((name, segmenter))
+        for benchmark in benchmarks:
+            self.benchmarks.claims[benchmark.name].append((name, benchmark))
+
+    def suites(self) -> dict[str, list[str]]:
+        suites = defaultdict(list)
+        for spec in self.benchmarks.specs():
+            for suite in spec.suites:
+                suites[suite].append(spec.name)
+        return dict(suites)
+
+
+def _declared(answers: Iterable[Iterable[object]], kind: type[Spec]) -> list[Spec]:
+    specs = []
+    for answer in answers:
+        for spec in answer:
+            if not isinstance(spec, kind):
+                raise TypeError(f"a hook returned a {type(spec).__name__}, not a {kind.__name__}")
+            specs.append(spec)
+    return specs
+
+
+@cache
+def installed() -> Registry:
+    return Registry(entry_points(group=hooks.GROUP))
