@@ -1,0 +1,3 @@
+from rtseg_bench.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The flags that commands share, and the runners that they describe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rtseg_bench.cache import OutputCache
+from rtseg_bench.plugins.lookup import find_segmenter
+from rtseg_bench.plugins.options import share_settings
+from rtseg_bench.runner import Runner
+
+DEFAULT_RESULTS = Path("results")
+_SEGMENTER = "A name from `list`, file.py:function or package.module:Class.method."
+
+OneSegmenter = Annotated[str, Option("--segmenter", "-s", metavar="NAME", help=_SEGMENTER)]
+Segmenters = Annotated[
+    list[str], Option("--segmenter", "-s", metavar="NAME", help=f"{_SEGMENTER} Repeats.")
+]
+Benchmarks = Annotated[
+    list[str],
+    Option("--benchmark", "-b", metavar="NAME", help="A benchmark, suite or gold file. Repeats."),
+]
+Model = Annotated[
+    str | None, Option("--model", metavar="ID_OR_FOLDER", help="Short for --set model_name=...")
+]
+Settings = Annotated[
+    list[str],
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        show_default=False,
+        help="An option, for every segmenter that has it; NAME.KEY=VALUE for one. Repeats.",
+    ),
+]
+Limit = Annotated[int | None, Option("--limit", min=1, metavar="N", help="The first N traces.")]
+Tolerance = Annotated[
+    int, Option("--tolerance", min=0, metavar="N", help="Characters that a cut may be off.")
+]
+TunedOn = Annotated[
+    list[str],
+    Option(
+        "--tuned-on",
+        metavar="NAME",
+        show_default=False,
+        help="What the settings were chosen on: a benchmark, suite or gold file, 'nothing', or"
+        " 'other' data. Boards rank only results that say. Repeats.",
+    ),
+]
+ResultsFolder = Annotated[Path, Option("--out", metavar="FOLDER", help="Where results are saved.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier output.")]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store model outputs.")]
+Json = Annotated[bool, Option("--json", help="Print only JSON.")]
+By = Annotated[
+    list[str],
+    Option(
+        "--by",
+        metavar="FIELD",
+        show_default=False,
+        help="Break results down by a meta field, such as generator or domain. Repeats.",
+    ),
+]
+Labels = Annotated[bool, Option("--labels", help="Show each label's scores and the confusion.")]
+
+
+def output_cache(no_cache: bool) -> OutputCache:
+    return OutputCache() if no_cache else OutputCache.on_disk()
+
+
+def make_runners(
+    names: Sequence[str], settings: Sequence[str], model: str | None, no_cache: bool
+) -> list[Runner]:
+    names, cache = list(dict.fromkeys(names)), output_cache(no_cache)
+    values = share_settings([find_segmenter(name) for name in names], settings, model)
+    return [Runner(name, own, cache) for name, own in zip(names, values, strict=True)]

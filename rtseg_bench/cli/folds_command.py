@@ -1,0 +1,19 @@
+import json
+
+from rtseg_bench.benchmark import load_benchmarks
+from rtseg_bench.cli import flags
+from rtseg_bench.training.folds import assign_folds
+
+
+def command(benchmarks: flags.Benchmarks) -> None:
+    """Print each trace's cross-validation fold, as JSON Lines."""
+    from rtseg_bench.cli.output import show
+
+    splits = load_benchmarks(benchmarks)
+    folds = assign_folds(splits)
+    rows = (
+        {"benchmark": split.name, "id": gold.trace.id, "fold": folds.of(gold.trace)}
+        for split in splits
+        for gold in split.traces
+    )
+    show("\n".join(map(json.dumps, rows)))

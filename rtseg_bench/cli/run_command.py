@@ -1,0 +1,49 @@
+from rtseg_bench.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
+from rtseg_bench.cli import flags
+
+
+def command(
+    segmenters: flags.Segmenters,
+    benchmarks: flags.Benchmarks = [DEFAULT_SUITE],
+    model: flags.Model = None,
+    settings: flags.Settings = [],
+    limit: flags.Limit = None,
+    tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
+    tuned_on: flags.TunedOn = [],
+    by: flags.By = [],
+    labels: flags.Labels = False,
+    out: flags.ResultsFolder = flags.DEFAULT_RESULTS,
+    overwrite: flags.Overwrite = False,
+    resume: flags.Resume = False,
+    no_cache: flags.NoCache = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Run segmenters on benchmarks, print the scores and save the results."""
+    from rtseg_bench.cli.output import check_fields, progress, say, show_results
+    from rtseg_bench.evaluation import tuning_hashes
+    from rtseg_bench.resumable import run_and_save
+
+    runners = flags.make_runners(segmenters, settings, model, no_cache)
+    splits = load_benchmarks(benchmarks, limit)
+    # Find misspelt names now, not after an hour's run.
+    check_fields(by, (gold.meta for split in splits for gold in split.traces))
+    tuning_hashes([*tuned_on, *(name for r in runners for name in r.spec.tuned_on or ())])
+    try:
+        with progress() as update:
+            results = run_and_save(
+                runners,
+                splits,
+                out,
+                tolerance=tolerance,
+                tuned_on=tuned_on,
+                resume=resume,
+                overwrite=overwrite,
+                progress=lambda runner, split, done: update(
+                    f"{runner.name} on {split.name}", done, len(split.traces)
+                ),
+            )
+    except (KeyboardInterrupt, OSError):
+        say("Stopped. The same command with --resume continues from here.")
+        raise
+    say(f"Saved in {out}")
+    show_results(results, as_json=as_json, by=by, labels=labels)

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rtseg_bench.benchmark import DEFAULT_TOLERANCE, load_benchmarks
+from rtseg_bench.cli import flags
+
+
+def command(
+    predictions: Annotated[
+        Path, Option("--predictions", metavar="FILE", help="JSON Lines with id and segments.")
+    ],
+    benchmarks: flags.Benchmarks,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="The row's name; else the file's.")
+    ] = None,
+    limit: flags.Limit = None,
+    tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
+    tuned_on: flags.TunedOn = [],
+    cross_validated_on: Annotated[
+        list[str],
+        Option(
+            "--cross-validated-on",
+            metavar="NAME",
+            show_default=False,
+            help="A benchmark that was learned from and predicted out of fold. Repeats.",
+        ),
+    ] = [],
+    by: flags.By = [],
+    labels: flags.Labels = False,
+    out: Annotated[
+        Path | None, Option("--out", metavar="FOLDER", help="Save the results here.")
+    ] = None,
+    overwrite: flags.Overwrite = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Score segments that another program made."""
+    from rtseg_bench.cli.output import check_fields, say, show_results
+    from rtseg_bench.results.store import save_result
+    from rtseg_bench.submissions import score_predictions
+
+    splits = load_benchmarks(benchmarks, limit)
+    check_fields(by, (gold.meta for split in splits for gold in split.traces))
+    results = score_predictions(
+        predictions,
+        splits,
+        tolerance,
+        name=name,
+        tuned_on=tuned_on,
+        cross_validated_on=cross_validated_on,
+    )
+    if out:
+        for result in results:
+            say(f"Saved {save_result(result, out, overwrite=overwrite)}")
+    show_results(results, as_json=as_json, by=by, labels=labels)

@@ -1,0 +1,81 @@
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from typer import Option
+
+from rtseg_bench.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
+from rtseg_bench.cli import flags
+from rtseg_bench.plugins.options import as_setting, parse_value, split_setting
+from rtseg_bench.runner import Runner
+
+
+def command(
+    segmenters: flags.Segmenters,
+    benchmarks: flags.Benchmarks = [DEFAULT_SUITE],
+    grid: Annotated[
+        list[str],
+        Option(
+            "--grid",
+            metavar="KEY=A,B,...",
+            show_default=False,
+            help="Values to try, or a JSON list of them; else the segmenter's own grid. Repeats.",
+        ),
+    ] = [],
+    metric: Annotated[
+        str, Option("--metric", metavar="NAME", help="What to optimise.")
+    ] = "boundary_f1",
+    model: flags.Model = None,
+    settings: flags.Settings = [],
+    limit: flags.Limit = None,
+    tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
+    tuned_on: flags.TunedOn = [],
+    out: flags.ResultsFolder = flags.DEFAULT_RESULTS,
+    overwrite: flags.Overwrite = False,
+    no_cache: flags.NoCache = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Search options, and report the out-of-fold score of the choice as NAME-tuned."""
+    from rtseg_bench.cli.output import progress, say, show_results
+    from rtseg_bench.metrics.catalogue import metric_named
+    from rtseg_bench.results.store import save_result
+    from rtseg_bench.training.sweep import settings_of, sweep
+
+    target = metric_named(metric)
+    runners = flags.make_runners(segmenters, settings, model, no_cache)
+    splits = load_benchmarks(benchmarks, limit)
+    arguments = ["--metric", target.name, *(word for axis in grid for word in ("--grid", axis))]
+    results = []
+    for runner in runners:
+        choices = settings_of(runner, _grid(runner, grid))
+        for split in splits:
+            with progress() as update:
+                result = sweep(runner, choices, split, target, tolerance, tuned_on, update)
+            source = result.segmenter.source or ""
+            result.command = result.command_for(
+                "sweep", "--segmenter", source, *arguments, tuned_on=tuned_on
+            )
+            save_result(result, out, overwrite=overwrite)
+            results.append(result)
+            best = result.sweep.best if result.sweep else {}
+            chosen = " ".join(f"--set {as_setting(*option)}" for option in best.items())
+            say(f"Best for {runner.name} on all of {split.name}, to use on other traces: {chosen}")
+    say(f"Saved in {out}")
+    show_results(results, as_json=as_json)
+
+
+def _grid(runner: Runner, axes: Sequence[str]) -> dict[str, Sequence[Any]]:
+    if not axes:
+        space = runner.spec.search_space
+        return {key: values for key, values in space.items() if key not in runner.values}
+    return {key: _values(runner, key, text) for key, text in map(split_setting, axes)}
+
+
+def _values(runner: Runner, key: str, text: str) -> list[Any]:
+    try:
+        values = json.loads(text)
+    except ValueError:
+        values = None
+    if isinstance(values, list) and values:
+        return values
+    return [parse_value(runner.spec, key, part.strip()) for part in text.split(",")]

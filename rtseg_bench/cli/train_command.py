@@ -1,0 +1,34 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rtseg_bench.benchmark import load_benchmarks
+from rtseg_bench.cli import flags
+from rtseg_bench.plugins.lookup import find_segmenter
+from rtseg_bench.plugins.options import share_settings
+from rtseg_bench.plugins.segmenter import Context
+
+
+def command(
+    segmenter: flags.OneSegmenter,
+    benchmarks: flags.Benchmarks,
+    out: Annotated[Path, Option("--out", metavar="FOLDER", help="Where the weights go.")],
+    model: flags.Model = None,
+    settings: flags.Settings = [],
+    limit: flags.Limit = None,
+    overwrite: flags.Overwrite = False,
+    no_cache: flags.NoCache = False,
+) -> None:
+    """Fit a trainable segmenter on gold, with weights for each cross-validation fold."""
+    from rtseg_bench.cli.output import say
+    from rtseg_bench.training.train import train
+
+    spec = find_segmenter(segmenter)
+    [values] = share_settings([spec], settings, model)
+    splits = load_benchmarks(benchmarks, limit)
+    train(spec, values, splits, out, Context(flags.output_cache(no_cache)), overwrite=overwrite)
+    words = ["rtseg-bench", "run", "--segmenter", segmenter, "--set", f"weights={out}"]
+    words += [word for name in benchmarks for word in ("--benchmark", name)]
+    say(f"Saved in {out}. For its out-of-fold score: {shlex.join(words)}")

@@ -1,0 +1,1 @@
+"""Tables, pages and plots. They read results, never engines."""

@@ -1,0 +1,118 @@
+"""Results as tables for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rtseg_bench.metrics import labels
+from rtseg_bench.metrics.catalogue import MAIN_METRIC, METRICS
+from rtseg_bench.metrics.matching import precision_recall_f1
+from rtseg_bench.report.plain_text import number, printable, terminal_table
+from rtseg_bench.results.model import Result
+from rtseg_bench.statistics.bootstrap import Estimates
+
+_MOST_SIDE_BY_SIDE = 3
+
+
+class _Row(NamedTuple):
+    title: str
+    estimates: Estimates
+    time: str = ""
+    note: str = ""
+
+
+def result_tables(results: Sequence[Result], by: Sequence[str], show_labels: bool) -> Iterator[str]:
+    """Blocks of text: for each benchmark, its table and whatever details were asked for."""
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        groups.setdefault((result.benchmark.name, result.signature), []).append(result)
+    for group in groups.values():
+        yield f"{_heading(group[0])}\n\n{_table(_rows(group))}"
+        for result in group:
+            for name, count in result.usage.counts.items():
+                if count:
+                    yield printable(f"{result.title}: {count} {name.replace('_', ' ')}")
+            for field in by:
+                parts = result.by(field).items()
+                rows = [_Row(f"{name} ({size})", estimates) for name, (size, estimates) in parts]
+                yield f"{printable(f'{result.title} by {field}')}\n\n{_wide_table(rows)}"
+            if show_labels:
+                yield from _label_tables(result)
+
+
+def _heading(result: Result) -> str:
+    benchmark, card = result.benchmark, result.benchmark.card
+    first = "the first " if benchmark.limit else ""
+    lines = [f"{benchmark.name}: {first}{len(result.traces)} traces, {result.signature}"]
+    lines += [f"Gold: {card.labelled_by}."] if card.labelled_by else []
+    lines += [card.limits] if card.limits else []
+    return "\n".join(map(printable, lines))
+
+
+def _rows(results: Sequence[Result]) -> list[_Row]:
+    rows = [_Row(result.title, result, _time(result), result.note) for result in results]
+    agreement = results[0].benchmark.agreement
+    return [*rows, _Row("annotators", agreement)] if agreement else rows
+
+
+def _time(result: Result) -> str:
+    usage = result.usage
+    return f"{usage.seconds:.2f}{'' if usage.uncached else ' (cached)'}" if usage.seconds else ""
+
+
+def _interval(estimates: Estimates, metric: str) -> str:
+    ends = estimates.intervals[metric]
+    return f"[{ends[0]:.3f}, {ends[1]:.3f}]" if ends else ""
+
+
+def _defined_metrics(rows: Sequence[_Row]) -> list[str]:
+    return [m for m in METRICS if any(row.estimates.metrics[m] is not None for row in rows)]
+
+
+def _remarks(rows: Sequence[_Row]) -> dict[str, list[str]]:
+    remarks = {"seconds": [row.time for row in rows], "note": [row.note for row in rows]}
+    return {title: cells for title, cells in remarks.items() if any(cells)}
+
+
+def _table(rows: Sequence[_Row]) -> str:
+    if len(rows) > _MOST_SIDE_BY_SIDE:
+        return _wide_table(rows)
+    lines = [
+        [m, *(f"{number(r.estimates.metrics[m])} {_interval(r.estimates, m)}" for r in rows)]
+        for m in _defined_metrics(rows)
+    ]
+    lines += [[title, *cells] for title, cells in _remarks(rows).items()]
+    return terminal_table(["metric [95% interval]", *(row.title for row in rows)], lines)
+
+
+def _wide_table(rows: Sequence[_Row]) -> str:
+    columns = {"": [row.title for row in rows]}
+    for name in _defined_metrics(rows):
+        columns[METRICS[name].title] = [number(row.estimates.metrics[name]) for row in rows]
+        if name == MAIN_METRIC:
+            columns["95% interval"] = [_interval(row.estimates, name) for row in rows]
+    columns |= _remarks(rows)
+    return terminal_table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _label_tables(result: Result) -> Iterator[str]:
+    title = printable(result.title)
+    if result.metrics["label_accuracy"] is None:
+        yield f"{title} has no labels in this benchmark's schema."
+        return
+    cells = [cell for trace in result.traces for cell in trace.confusion or ()]
+    names, [counts] = labels.tallies([cells])
+    rows = [
+        [name, *map(number, precision_recall_f1(*tally)), int(tally[1]), int(tally[2])]
+        for name, tally in zip(names, counts.T, strict=True)
+    ]
+    headers = ["label", "P", "R", "F1", "gold characters", "predicted"]
+    yield f"{title} by label\n\n{terminal_table(headers, rows)}"
+
+    matrix: Counter[tuple[str, str | None]] = Counter()
+    for gold, predicted, characters in cells:
+        matrix[gold, predicted] += characters
+    columns = [*names, *sorted({predicted for _, predicted in matrix} - {*names}, key=str)]
+    rows = [[gold, *(matrix[gold, predicted] for predicted in columns)] for gold in names]
+    headers = ["gold \\ predicted", *(column or "(none)" for column in columns)]
+    yield f"{title}: confusion, in characters\n\n{terminal_table(headers, rows)}"

@@ -1,0 +1,1 @@
+"""Saved results: their format, and reading and writing them."""

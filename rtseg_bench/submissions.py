@@ -1,0 +1,70 @@
+"""Scoring predictions that were made elsewhere, and scoring saved results again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rtseg_bench.benchmark import Benchmark
+from rtseg_bench.errors import IncomparableError, InputError
+from rtseg_bench.evaluation import NOTHING, assemble, exposure_of, tuning_hashes
+from rtseg_bench.readers.json_records import located
+from rtseg_bench.readers.predictions import read_predictions
+from rtseg_bench.results.model import Result, SegmenterInfo
+from rtseg_bench.runner import Usage
+from rtseg_bench.spans import checked
+from rtseg_bench.types import Prediction
+
+_MISSING = Prediction(error="no prediction")
+
+
+def score_predictions(
+    path: Path,
+    benchmarks: Sequence[Benchmark],
+    tolerance: int,
+    *,
+    name: str | None = None,
+    tuned_on: Sequence[str] = (),
+    cross_validated_on: Sequence[str] = (),
+) -> list[Result]:
+    """A result for each benchmark. Without a statement of its tuning, it is never ranked."""
+    texts: dict[str, str] = {}
+    for benchmark in benchmarks:
+        for gold in benchmark.all_traces:
+            if texts.setdefault(gold.trace.id, gold.trace.text) != gold.trace.text:
+                raise InputError(f"the id {gold.trace.id!r} names two texts; score one at a time")
+    predictions, schema = read_predictions(path, texts)
+    info = SegmenterInfo(
+        name=name or path.stem,
+        source=None,
+        label_schema=schema,
+        tuned_on=[n for n in tuned_on if n != NOTHING] if tuned_on or cross_validated_on else None,
+        trained_on=list(cross_validated_on),
+    )
+    arguments = ["--predictions", str(path), "--name", info.name]
+    for source in cross_validated_on:
+        arguments += ["--cross-validated-on", source]
+    learned, results = tuning_hashes(cross_validated_on), []
+    for benchmark in benchmarks:
+        exposure = exposure_of(benchmark, info.tuned_on, out_of_fold=benchmark.has_any(learned))
+        ordered = [predictions.get(gold.trace.id, _MISSING) for gold in benchmark.traces]
+        result = assemble(benchmark, ordered, info, exposure, Usage(), tolerance)
+        result.command = result.command_for("score", *arguments, tuned_on=tuned_on)
+        results.append(result)
+    return results
+
+
+def rescored(result: Result, benchmark: Benchmark) -> Result:
+    """`result` with every number worked out again from its predictions and this gold."""
+    if benchmark.signature(result.tolerance) != result.signature:
+        raise IncomparableError(f"{benchmark.source} has changed since {result.title} was scored")
+    saved = {trace.id: trace.prediction for trace in result.traces}
+    predictions = []
+    for gold in benchmark.traces:
+        prediction = saved.get(gold.trace.id, _MISSING)
+        with located(f"{result.title} on {benchmark.name}, trace {gold.trace.id!r}"):
+            segments = checked(gold.trace.text, prediction.segments, result.segmenter.label_schema)
+        predictions.append(Prediction(() if prediction.error else segments, prediction.error))
+    fresh = assemble(
+        benchmark, predictions, result.segmenter, result.exposure, result.usage, result.tolerance
+    )
+    scored = ("metrics", "intervals", "traces", "benchmark")
+    return result.model_copy(update={field: getattr(fresh, field) for field in scored})
