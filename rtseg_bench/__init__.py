@@ -3,6 +3,7 @@
 from rtseg_bench.api import run_benchmark
 from rtseg_bench.benchmark import Benchmark, load_benchmark
 from rtseg_bench.cache import Arrays, OutputCache
+from rtseg_bench.conformance import assert_conforms, verify
 from rtseg_bench.errors import IncomparableError, InputError
 from rtseg_bench.files import cache_folder
 from rtseg_bench.hashing import code_digest, digest, file_digest, text_hash
@@ -46,6 +47,7 @@ __all__ = [
     "SegmenterSpec",
     "Trace",
     "TrainedOptions",
+    "assert_conforms",
     "boundaries",
     "cache_folder",
     "code_digest",
@@ -60,4 +62,5 @@ __all__ = [
     "segments_from_cuts",
     "text_hash",
     "tiled",
+    "verify",
 ]

@@ -9,7 +9,19 @@ import typer
 
 from rtseg_bench.errors import IncomparableError, InputError
 
-_COMMANDS = ("list", "run", "score", "fetch", "sweep", "train", "folds", "cache")
+_COMMANDS = (
+    "list",
+    "run",
+    "score",
+    "fetch",
+    "compare",
+    "check",
+    "verify",
+    "sweep",
+    "train",
+    "folds",
+    "cache",
+)
 
 app = typer.Typer(
     help="The benchmark for cutting an LLM's reasoning trace into steps.",

@@ -1,0 +1,66 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from rtseg_bench.cli import flags
+from rtseg_bench.files import write_atomically
+
+_SIDE = "A baseline file, or a result file or folder."
+
+
+def command(
+    baseline: Annotated[str, Argument(help=_SIDE)],
+    current: Annotated[str, Argument(help=_SIDE)],
+    tolerances: Annotated[
+        list[str],
+        Option(
+            "--tolerance",
+            metavar="[METRIC=]AMOUNT",
+            show_default=False,
+            help="How far metrics may worsen. By default a little for segmenters with a neural"
+            " model, and not at all for others. Repeats.",
+        ),
+    ] = [],
+    two_sided: Annotated[bool, Option("--two-sided", help="Fail on improvements too.")] = False,
+    update: Annotated[
+        bool, Option("--update", help="Write CURRENT to the file BASELINE, and check nothing.")
+    ] = False,
+    junit: Annotated[
+        Path | None, Option("--junit", metavar="FILE", help="Write JUnit XML.")
+    ] = None,
+    markdown: Annotated[
+        Path | None, Option("--markdown", metavar="FILE", help="Write a Markdown summary.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Fail if results are worse than a baseline."""
+    from rtseg_bench.cli.output import say, show, show_json
+    from rtseg_bench.gate import reports
+    from rtseg_bench.gate.baseline import load_entries, write_baseline
+    from rtseg_bench.gate.judge import exit_code, judge
+    from rtseg_bench.gate.tolerances import parse_tolerances
+    from rtseg_bench.results.store import NoResultsError
+
+    allowed = parse_tolerances(tolerances)
+    if update:
+        write_baseline(Path(baseline), load_entries(current))
+        say(f"Wrote {baseline}")
+        return
+    expected = load_entries(baseline)
+    try:
+        actual = load_entries(current)
+    except NoResultsError:
+        actual = []
+    findings = judge(expected, actual, allowed, two_sided=two_sided)
+    if junit:
+        write_atomically(junit, reports.as_junit(findings))
+    if markdown:
+        write_atomically(markdown, reports.as_markdown(findings))
+    if as_json:
+        show_json([asdict(finding) for finding in findings])
+    else:
+        show(reports.as_text(findings))
+    raise typer.Exit(exit_code(findings))
