@@ -1,0 +1,1 @@
+"""Cut where a unit's embedding moves away from that of the running segment."""
