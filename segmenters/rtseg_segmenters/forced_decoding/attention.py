@@ -12,10 +12,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import pad, scaled_dot_product_attention
 
 # Queries scored at once. Each tile scores this many keys in vain; a GPU needs large ones.
-CPU_TILE, ACCELERATOR_TILE = 128, 512
+TILE, CUDA_TILE = 128, 512
 # Kernels are faster when the number of keys is a multiple of this.
 ALIGNMENT = 32
 
@@ -75,9 +76,9 @@ def rolling_attention(
     cache.extend(key, value)
     query = query[0].unflatten(0, (key.shape[1], -1))  # [key heads, group, tokens, head size]
     rebased = None if turn_back is None else _rotated(query, *turn_back)
-    attend, tile = (_by_products, CPU_TILE) if query.is_cpu else (_fused, ACCELERATOR_TILE)
+    attend, tile = (_fused, CUDA_TILE) if query.is_cuda else (_by_products, TILE)
     # Biased keys, as in Qwen2, give scores in the thousands, which bfloat16 cannot tell apart.
-    dtype = torch.float32 if query.is_cpu and module.k_proj.bias is not None else query.dtype
+    dtype = query.dtype if query.is_cuda or module.k_proj.bias is None else torch.float32
     rule = (cache.prompt, cache.window, sliding_window)
     outputs = []
     for start, end in aligned_ranges(first, cache.seen, tile):
@@ -123,7 +124,7 @@ def _by_products(
     prompt: int,
     scaling: float,
 ) -> Tensor:
-    """For the CPU, where torch's fused kernel is no faster in bfloat16 than in float32."""
+    """On a CPU, torch's fused kernel is no faster in bfloat16 than in float32."""
 
     def score(query: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         scores = mask.expand(*query.shape[:2], -1, -1).clone().flatten(1, 2)
@@ -151,4 +152,6 @@ def _fused(
         query = torch.cat([rebased, query], -1)
         keys = torch.cat([pad(keys[:, :prompt], (0, size)), pad(keys[:, prompt:], (size, 0))], 1)
     keys, values = (each[:, None].expand(-1, query.shape[1], -1, -1) for each in (keys, values))
-    return scaled_dot_product_attention(query, keys, values, mask, scale=scaling)
+    # cuDNN would plan anew for each trace's shapes.
+    with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+        return scaled_dot_product_attention(query, keys, values, mask, scale=scaling)

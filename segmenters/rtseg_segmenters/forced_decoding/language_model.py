@@ -25,7 +25,7 @@ _LIMIT_NAMES = ("max_position_embeddings", "max_seq_len", "max_target_positions"
 
 
 class LanguageModel:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: Any) -> None:
         if model.get_memory_footprint() <= MAX_PACKED_BYTES:
             pack_linear_layers(model, {model.dtype})
         # Once glibc has freed a block this large it keeps smaller ones for reuse, where it would
@@ -33,7 +33,7 @@ class LanguageModel:
         torch.empty(31 * 2**20, dtype=torch.uint8)
         self._config = model.config.get_text_config(decoder=True)
         self._pass = RollingPass(model) if can_roll(model.config) else OverlappingPass(model)
-        self.encoder = Encoder(tokenizer, _position_limit(self._config))
+        self.position_limit = _position_limit(self._config)
 
     def signals(self, traces: Sequence[Tokens], top_k: int) -> list[Arrays]:
         def reduce(index: int, states: list[Tensor]) -> Arrays:
@@ -89,9 +89,9 @@ class LanguageModel:
 
 
 @lru_cache(maxsize=1)
-def load(checkpoint: Checkpoint) -> LanguageModel:
-    model = checkpoint.load_model(AutoModelForCausalLM)
-    return LanguageModel(model, checkpoint.load(AutoTokenizer))
+def load(checkpoint: Checkpoint) -> tuple[Encoder, LanguageModel]:
+    model = LanguageModel(checkpoint.load_model(AutoModelForCausalLM))
+    return Encoder(checkpoint.load(AutoTokenizer), model.position_limit), model
 
 
 def _position_limit(config: Any) -> int:

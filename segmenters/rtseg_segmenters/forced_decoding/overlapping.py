@@ -6,8 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from rtseg_bench import InputError
 from rtseg_segmenters.forced_decoding.rolling import as_input
 from rtseg_segmenters.forced_decoding.tokens import Tokens
+from rtseg_segmenters.models.checkpoint import quietly
 
 # A window moves on by this share of its length, so every token sees over three quarters of one.
 STRIDE = 1 / 4
@@ -18,6 +20,7 @@ class OverlappingPass:
         self._model = model
         if getattr(model.config.get_text_config(), "attn_logit_softcapping", None):
             model.set_attn_implementation("eager")  # The default kernel leaves the cap out.
+        self._check_causal()
 
     def states(self, batch: Sequence[Tokens], layers: Sequence[int] | None) -> list[list[Tensor]]:
         """For each trace and layer, the states of the last prompt token and the trace's tokens."""
@@ -28,6 +31,14 @@ class OverlappingPass:
         head = self._model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda *_: states[None]):
             return self._call([0]).logits[0]  # type: ignore[no-any-return]
+
+    @torch.inference_mode()
+    def _check_causal(self) -> None:
+        """Encoders such as BERT load as causal models too, and then see the token they predict."""
+        one, other = (self._read(ids, None)[0][0, 0] for ids in ([9, 10, 11, 12], [9, 20, 21, 22]))
+        if (one - other).norm() > 0.02 * one.norm():
+            name = self._model.name_or_path
+            raise InputError(f"{name} is not a causal language model: its tokens see later ones")
 
     def _states(self, tokens: Tokens, layers: Sequence[int] | None) -> list[Tensor]:
         length, stride = len(tokens.trace), max(1, int(tokens.window * STRIDE))
@@ -53,4 +64,5 @@ class OverlappingPass:
     def _call(self, ids: list[int], **settings: Any) -> Any:
         inputs = as_input(ids, self._model)
         mask = torch.ones_like(inputs)
-        return self._model(input_ids=inputs, attention_mask=mask, use_cache=False, **settings)
+        with quietly():
+            return self._model(input_ids=inputs, attention_mask=mask, use_cache=False, **settings)

@@ -1,7 +1,6 @@
 """What a language model makes of traces, cached. Only a cache miss loads the model."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -65,7 +64,7 @@ class Reader:
             traces,
             [top_k] * len(traces),
             "signals",
-            lambda tokens, _: self._language_model.signals(tokens, top_k),
+            lambda model, tokens, _: model.signals(tokens, top_k),
         )
         return [Signals(*(arrays[name] for name in Signals._fields)) for arrays in found]
 
@@ -84,7 +83,7 @@ class Reader:
             traces,
             [[(int(start), int(end)) for start, end in spans] for spans in spans_per_trace],
             ("states", *layers),
-            lambda tokens, spans: self._language_model.pooled_states(tokens, spans, layers),
+            lambda model, tokens, spans: model.pooled_states(tokens, spans, layers),
         )
         return [
             PooledStates(
@@ -98,14 +97,16 @@ class Reader:
         traces: Sequence[Trace],
         details: Sequence[Detail],
         kind: object,
-        compute: Callable[[list["Tokens"], list[Detail]], list[Arrays]],
+        compute: Callable[["LanguageModel", list["Tokens"], list[Detail]], list[Arrays]],
     ) -> list[Arrays]:
         def read(missing: list[tuple[Trace, Detail]]) -> list[Arrays]:
-            encode, options = self._language_model.encoder.encode, self._options
-            tokens = [
-                encode(trace, options.system_prompt, options.max_kv_tokens) for trace, _ in missing
-            ]
-            outputs = compute(tokens, [detail for _, detail in missing])
+            with self._context.loading():
+                from rtseg_segmenters.forced_decoding.language_model import load
+
+                encoder, model = load(self._checkpoint)
+            settings = self._options.system_prompt, self._options.max_kv_tokens
+            tokens = [encoder.encode(trace, *settings) for trace, _ in missing]
+            outputs = compute(model, tokens, [detail for _, detail in missing])
             return [
                 arrays | {"shortened": np.array([each.shortened])}
                 for arrays, each in zip(outputs, tokens, strict=True)
@@ -117,10 +118,3 @@ class Reader:
         if shortened := sum(arrays["shortened"].item() for arrays in found):
             self._context.counts["shortened prompts"] += shortened
         return found
-
-    @cached_property
-    def _language_model(self) -> "LanguageModel":
-        with self._context.loading():
-            from rtseg_segmenters.forced_decoding.language_model import load
-
-            return load(self._checkpoint)

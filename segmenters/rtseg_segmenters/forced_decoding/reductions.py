@@ -86,7 +86,7 @@ def _shifts(ids: np.ndarray, shares: np.ndarray) -> np.ndarray:
     totals[:, 1:] += paired * own[:, :-1]
     totals[:, :-1] += paired * own[:, 1:]
     divergence = rel_entr(own, totals / 2).sum(1) / 2
-    return np.sqrt(np.concatenate([[0], divergence.clip(0)])).astype(np.float32)
+    return np.append(0, np.sqrt(divergence.clip(0))).astype(np.float32)
 
 
 def _check_finite(values: Tensor) -> None:

@@ -17,7 +17,7 @@ from rtseg_segmenters.forced_decoding.attention import (
 from rtseg_segmenters.forced_decoding.tokens import Tokens
 
 # Between embeddings and logits these have only their layers and a norm, and rotate whole heads.
-MODEL_TYPES = ("llama", "mistral", "mixtral", "qwen2", "qwen2_moe", "qwen3", "qwen3_moe")
+MODEL_TYPES = ("llama", "mistral", "mixtral", "qwen2", "qwen3", "qwen3_moe")
 # Tokens that go through a layer in one call.
 CPU_BLOCK, ACCELERATOR_BLOCK = 512, 4096
 
@@ -109,7 +109,7 @@ class RollingPass:
     def _rotation(self, positions: Tensor, scale: float, like: Tensor) -> Rotation:
         # In float32 the angles of late positions would be too coarse, and the signals would drift.
         angles = positions[..., None] * self._decoder.rotary_emb.inv_freq.cpu().double()
-        cos, sin = ((part * scale).to(like).tile(2) for part in (angles.cos(), angles.sin()))
+        cos, sin = (torch.stack([angles.cos(), angles.sin()]) * scale).float().to(like).tile(2)
         return cos, sin
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +14,7 @@ from tokenizers import AddedToken, Tokenizer
 from rtseg_bench import InputError, Trace
 
 # Some templates print today's date, which would change the scores overnight.
-_TEMPLATE_DATE = date(2025, 1, 1)
+_FIXED_DATE = "{% macro strftime_now(format) %}2025-01-01{% endmacro %}"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -37,15 +36,10 @@ class Encoder:
         if not hasattr(tokenizer, "backend_tokenizer"):
             raise InputError(f"{tokenizer.name_or_path} has no tokenizer that gives offsets")
         self._tokenizer, self._limit = tokenizer, position_limit
-        self._markers = {
-            id_: token.content
-            for id_, token in tokenizer.added_tokens_decoder.items()
-            if token.content.strip()
-        }
         # A copy that spells out every marker, also those not flagged as special, like <think>.
         self._plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self._plain.add_special_tokens(
-            [AddedToken(marker, special=True) for marker in self._markers.values()]
+            [AddedToken(text, special=True) for text in tokenizer.get_added_vocab() if text.strip()]
         )
         self._plain.encode_special_tokens = True
         self._plain.no_truncation()
@@ -60,56 +54,41 @@ class Encoder:
         prompt = self._prompt(system_prompt, trace.question or "")
         room = self._limit - min(window, self._limit // 2)
         if shortened := len(prompt) > room:
-            prompt = prompt[: room // 2] + prompt[room // 2 - room :]
+            prompt = [*prompt[: room // 2], *prompt[room // 2 - room :]]
         window = min(window, self._limit - len(prompt))
 
         pairs = zip(prompt[:-1], self._prompt(system_prompt, "?"), strict=False)
         shared = [*(own == other for own, other in pairs), False].index(False)
         return Tokens(prompt, encoding.ids, ends, window, shared, shortened)
 
-    def _encode_prompt(self, system_prompt: str, question: str) -> list[int]:
-        tokenizer, question = self._tokenizer, _encodable(question).strip()
-        system_prompt = _encodable(system_prompt).strip()
-        if not tokenizer.chat_template:
-            text = "".join(f"{part}\n\n" for part in (system_prompt, question) if part)
-            # The first trace token needs a token to be predicted from.
-            return self._plain.encode(text).ids or self._plain.encode("\n").ids  # type: ignore[no-any-return]
-
-        text = self._render(system_prompt, question)
-        first = text.rfind(question)
-        encoding = tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        ids = []
-        for id_, (start, end) in zip(encoding.input_ids, encoding.offset_mapping, strict=True):
-            if id_ in self._markers and first <= start < first + len(question):
-                ids += self._plain.encode(text[start:end], add_special_tokens=False).ids
-            else:
-                ids.append(id_)
-        return ids
-
-    def _render(self, system_prompt: str, question: str) -> str:
-        """A template that refuses or drops the system message gets it in the user's turn."""
+    def _encode_prompt(self, system_prompt: str, question: str) -> Sequence[int]:
         turns = {"system": system_prompt, "user": question}
-        apart = [{"role": role, "content": text} for role, text in turns.items() if text]
-        merged = [{"role": "user", "content": "\n\n".join(filter(None, turns.values()))}]
+        turns = {role: _encodable(text).strip() for role, text in turns.items() if text.strip()}
+        joined = "\n\n".join(turns.values())
+        if not self._tokenizer.chat_template:
+            return list(self._plain.encode(f"{joined}\n\n").ids)
+        # A template that refuses or drops the system message gets it in the user's turn.
         with suppress(TemplateError):
-            if apart and system_prompt in (text := self._apply_template(apart)):
-                return text
+            if turns and turns.get("system", "") in self._apply_template(turns, tokenize=False):
+                return self._template_ids(turns)
         try:
-            return self._apply_template(merged)
+            return self._template_ids({"user": joined})
         except TemplateError as error:
             name = self._tokenizer.name_or_path
             raise InputError(f"the chat template of {name} fails: {error}") from error
 
-    def _apply_template(self, messages: list[dict[str, str]]) -> str:
-        text: str = self._tokenizer.apply_chat_template(
-            messages,
-            tokenize=False,
+    def _template_ids(self, turns: dict[str, str]) -> Sequence[int]:
+        silent = {"verbose": False}
+        output = self._apply_template(turns, sanitize_control_tokens=True, tokenizer_kwargs=silent)
+        return list(output["input_ids"])
+
+    def _apply_template(self, turns: dict[str, str], **settings: Any) -> Any:
+        return self._tokenizer.apply_chat_template(
+            [{"role": role, "content": text} for role, text in turns.items()],
+            chat_template=_FIXED_DATE + self._tokenizer.get_chat_template(),
             add_generation_prompt=True,
-            strftime_now=_TEMPLATE_DATE.strftime,
+            **settings,
         )
-        return text
 
 
 def _encodable(text: str) -> str:

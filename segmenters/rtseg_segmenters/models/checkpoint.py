@@ -70,7 +70,7 @@ class Checkpoint:
 
     def load(self, auto_class: Any, **settings: Any) -> Any:
         """A tokenizer, a config or a model, at this revision."""
-        with _naming_faults(self.name), _quietly():
+        with _naming_faults(self.name), quietly():
             return auto_class.from_pretrained(self.name, revision=self.revision, **settings)
 
 
@@ -87,7 +87,7 @@ def _naming_faults(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Hides transformers' loading bars and reports; downloads still show their progress."""
     from transformers.utils import logging
 

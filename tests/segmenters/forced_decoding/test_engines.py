@@ -1,0 +1,161 @@
+"""The engines from text to segments: independence, the cache, and faults."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoConfig, AutoModel
+
+from rtseg_bench import Context, InputError, OutputCache, Segment, Trace
+from rtseg_bench.plugins.segmenter import imported
+from rtseg_segmenters.forced_decoding import language_model, reader
+from rtseg_segmenters.forced_decoding.options import ReaderOptions
+from rtseg_segmenters.forced_decoding.plugin import rtseg_segmenters
+from rtseg_segmenters.forced_decoding.reader import Reader
+from rtseg_segmenters.forced_decoding.rolling import RollingPass
+from rtseg_segmenters.punctuation import punctuation_boundaries
+
+SPECS = {spec.name: spec for spec in rtseg_segmenters()}
+
+
+def engine(name, context=None, **settings):
+    spec = SPECS[name]
+    return imported(spec.factory)(spec.options(**settings), context or Context())
+
+
+def signal_bytes(traces, **settings):
+    found = Reader(ReaderOptions(**settings), Context()).signals(traces)
+    return [np.stack(signals).tobytes() for signals in found]
+
+
+def test_three_engines_share_one_pass_of_the_default_model(traces):
+    context, trace = Context(), traces[0]
+    for name in SPECS:
+        [segments] = engine(name, context, quantile=50).segment([trace])
+        assert "".join(trace.text[s.start : s.end] for s in segments) == trace.text
+        assert set() < {s.start for s in segments[1:]} < set(punctuation_boundaries(trace.text))
+        assert all(np.isfinite(s.score) and s.label is None for s in segments[1:])
+    assert (context.cache.misses, context.cache.hits) == (1, 2)
+
+
+@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("model_type", ["llama", "gpt2"])
+def test_traces_without_candidates_are_one_segment(new_folder, name, model_type):
+    texts = ["", " ", "x", "no stop in sight " * 30, "One. Two.", "\n\n\n"]
+    found = engine(name, model_name=new_folder(model_type)).segment([Trace("t", t) for t in texts])
+    assert found == [[Segment(0, len(text))] if text else [] for text in texts]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16"])
+@pytest.mark.parametrize("model_type", ["qwen2", "mixtral", "gpt2"])
+def test_a_trace_reads_the_same_bit_for_bit_in_any_company(new_folder, traces, model_type, dtype):
+    settings = {"model_name": new_folder(model_type), "dtype": dtype}
+    batch = [traces[0], Trace("a", "Short."), replace(traces[1], text="So. Then."), Trace("b", "B")]
+    alone = [signal_bytes([trace], **settings)[0] for trace in batch]
+    assert signal_bytes(batch, **settings) == alone
+    assert signal_bytes(batch[::-1], **settings) == alone[::-1]
+
+
+def test_default_model_reads_the_same_in_any_company(traces):
+    batch = [replace(trace, text=trace.text[:100], question=None) for trace in traces[:3]]
+    assert signal_bytes(batch)[1:2] == signal_bytes(batch[1:2])
+
+
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError("CUDA"), RuntimeError("DefaultCPUAllocator: can't allocate memory")],
+)
+def test_out_of_memory_halves_the_batch_and_changes_nothing(llama, traces, monkeypatch, error):
+    batch = [replace(trace, text=trace.text[:200]) for trace in traces[:8]]
+    expected, states, sizes = signal_bytes(batch, model_name=llama), RollingPass.states, []
+
+    def scarce(self, batch, layers):
+        sizes.append(len(batch))
+        if len(batch) > room:
+            raise error
+        return states(self, batch, layers)
+
+    monkeypatch.setattr(RollingPass, "states", scarce)
+    room = 3
+    assert signal_bytes(batch, model_name=llama) == expected
+    assert sizes == [8, 4, 2, 2, 2, 2]
+    room = 0
+    with pytest.raises(type(error)):
+        signal_bytes(batch, model_name=llama)
+
+
+def test_cache_keeps_signals_never_decisions(llama, traces, monkeypatch):
+    context = Context()
+    [few] = engine("surprisal", context, model_name=llama).segment(traces[:1])
+    monkeypatch.delattr(language_model, "load")
+    [many] = engine("surprisal", context, model_name=llama, quantile=80).segment(traces[:1])
+    assert {s.start for s in few} < {s.start for s in many}
+
+
+def test_cache_key_covers_all_that_shapes_the_signals(llama, new_folder, tmp_path, monkeypatch):
+    context, folder = Context(), shutil.copytree(llama, tmp_path / "model")
+    computed, signals = [], language_model.LanguageModel.signals
+    monkeypatch.setattr(
+        language_model.LanguageModel, "signals", lambda *args: computed.append(1) or signals(*args)
+    )
+
+    def is_computed(text="So. Then.", question=None, **changes):
+        computed.clear()
+        settings = {"model_name": str(folder), "dtype": "float32"} | changes
+        engine("topk-shift", context, **settings).segment([Trace("t", text, question)])
+        return bool(computed)
+
+    assert is_computed()
+    assert not is_computed(window=3, quantile=50)
+    assert is_computed(text="So. Thus.")
+    assert is_computed(question="Why?")
+    assert is_computed(dtype="bfloat16")
+    assert is_computed(system_prompt="Read.")
+    assert is_computed(max_kv_tokens=None)
+    assert is_computed(top_k=5)
+    shutil.copy(f"{new_folder(seed=1)}/model.safetensors", folder)
+    assert is_computed()
+    (folder / "chat_template.jinja").write_text("{{ messages }}")
+    assert is_computed()
+    monkeypatch.setattr(reader, "_PASS_SOURCES", [__file__])
+    assert is_computed()
+
+
+def test_a_repeated_run_imports_no_transformers(llama, tmp_path):
+    path, trace = tmp_path / "cache.sqlite", Trace("t", "So. Then.")
+    engine("entropy", Context(OutputCache(path)), model_name=llama).segment([trace])
+    script = f"""
+import pathlib, sys
+from rtseg_bench import Context, OutputCache, Trace
+from rtseg_segmenters.forced_decoding.plugin import rtseg_segmenters
+options = rtseg_segmenters()[0].options(model_name={llama!r})
+print("torch" in sys.modules, "numpy" in sys.modules)
+from rtseg_segmenters.forced_decoding.engines import Surprisal
+Surprisal(options, Context(OutputCache(pathlib.Path({str(path)!r})))).segment([{trace!r}])
+print("transformers" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["False"] * 3, "")
+
+
+def test_loading_is_silent_and_timed_apart(new_folder, traces, capfd):
+    context, folder = Context(), new_folder("gpt2", seed=2, max_position_embeddings=64)
+    capfd.readouterr()
+    engine("surprisal", context, model_name=folder).segment([replace(traces[0], text="So. " * 50)])
+    assert capfd.readouterr() == ("", "")
+    assert context.loading_seconds > 0
+    assert context.counts == {"shortened prompts": 1}
+
+
+def test_a_model_that_is_not_causal_is_refused(new_folder, new_tokenizer, tmp_path):
+    config = AutoConfig.for_model("bert", hidden_size=12, num_hidden_layers=1, vocab_size=608)
+    AutoModel.from_config(config).save_pretrained(tmp_path)
+    new_tokenizer().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="has no weights for"):
+        engine("surprisal", model_name=str(tmp_path)).segment([Trace("t", "So.")])
+    with pytest.raises(InputError, match="not a causal"):
+        engine("surprisal", model_name=new_folder("bert")).segment([Trace("t", "So.")])
