@@ -1,7 +1,8 @@
 """A benchmark, loaded and checked."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -66,7 +67,10 @@ def expand_suites(names: Iterable[str | Path]) -> list[str]:
 
 
 def load_benchmarks(names: Iterable[str | Path], limit: int | None = None) -> list[Benchmark]:
-    return [load_benchmark(name, limit) for name in expand_suites(names)]
+    loaded = [load_benchmark(name, limit) for name in expand_suites(names)]
+    uses = Counter(benchmark.name for benchmark in loaded)
+    # Files such as dev/gold.jsonl and test/gold.jsonl must not pass for one benchmark.
+    return [replace(each, name=each.source) if uses[each.name] > 1 else each for each in loaded]
 
 
 def load_benchmark(name: str | Path, limit: int | None = None) -> Benchmark:

@@ -55,7 +55,7 @@ def as_junit(findings: Sequence[Finding]) -> str:
         if tag := _JUNIT_TAGS.get(finding.status):
             ElementTree.SubElement(case, tag, message=message).text = message
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
 def _summary(findings: Sequence[Finding]) -> str:

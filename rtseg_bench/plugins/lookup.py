@@ -54,20 +54,22 @@ def source_digest(name: str) -> str | None:
 
 def _module(location: str) -> ModuleType:
     if location.endswith(".py"):
-        return _file_module(Path(location).expanduser().resolve())
+        path = Path(location).expanduser().resolve()
+        return _file_module(path, path.read_bytes())
     _search_last(Path.cwd())
     return importlib.import_module(location)
 
 
 @cache
-def _file_module(path: Path) -> ModuleType:
+def _file_module(path: Path, source: bytes) -> ModuleType:
+    """Loaded once for each state of the file, so that an edit shows in a running notebook."""
     spec = importlib.util.spec_from_file_location(f"_{path.stem}_{digest(str(path))[:8]}", path)
     if not (spec and spec.loader):
         raise ImportError(f"{path} is not a Python file")
     _search_last(path.parent)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     # Compiled here, since a .pyc can hide an edit made within the same second.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    exec(compile(source, path, "exec"), vars(module))
     return module
 
 

@@ -45,10 +45,12 @@ def interval(metric: Metric, tallies: np.ndarray) -> tuple[float, float] | None:
     values, errors = np.concatenate(blocks, axis=1)
     defined = ~np.isnan(values)
     values, errors = values[defined], errors[defined]
-    # A resample without spread has no t statistic, so it counts as it would in a percentile
-    # interval: otherwise one odd question among perfect ones would give the whole range.
     spread = errors > _ROUNDING
-    ends = np.where(spread, value - (values - value) * error / np.where(spread, errors, 1), values)
+    studentised = value - (values - value) * error / np.where(spread, errors, 1)
+    # A resample without spread has an infinite t. It reaches as far as the furthest resample on
+    # the other side: else one odd question among perfect ones would give the whole range.
+    furthest = np.where(values > value, values.min(), values.max())
+    ends = np.where(spread, studentised, furthest)
     low, high = np.quantile(ends, _TAILS).clip(*metric.bounds)
     return float(min(low, value)), float(max(high, value))
 
