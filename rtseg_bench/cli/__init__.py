@@ -16,6 +16,7 @@ _COMMANDS = (
     "fetch",
     "compare",
     "check",
+    "leaderboard",
     "verify",
     "sweep",
     "train",

@@ -1,0 +1,79 @@
+"""What a board is made from: saved results, scored again from their predictions."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtseg_bench.benchmark import Benchmark, load_benchmark
+from rtseg_bench.errors import InputError
+from rtseg_bench.results.model import Result
+from rtseg_bench.results.store import PUBLISHED, load_results
+from rtseg_bench.submissions import rescored
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    result: Result
+    doubt: str | None = None
+    """Why its numbers could not be worked out again. It names no path, as boards get published."""
+
+
+class GoldShelf:
+    """Loads each benchmark once. Any gold with a result's signature will do for that result."""
+
+    def __init__(self) -> None:
+        self.by_signature: dict[str, Benchmark] = {}
+        self._loaded: dict[tuple[str, int | None], Benchmark | None] = {}
+
+    def fetch(self, result: Result) -> Benchmark | None:
+        """The result's gold, else what its source holds today; None if that cannot be read."""
+        if result.signature in self.by_signature:
+            return self.by_signature[result.signature]
+        key = (result.benchmark.source, result.benchmark.limit)
+        if key not in self._loaded:
+            try:
+                self._loaded[key] = load_benchmark(*key)
+            except (InputError, OSError) as error:
+                _log.warning("No gold for %s: %s", result.benchmark.name, error)
+                self._loaded[key] = None
+        if gold := self._loaded[key]:
+            self.by_signature[gold.signature(result.tolerance)] = gold
+        return gold
+
+
+def load_entries(
+    sources: Sequence[str], shelf: GoldShelf, progress: Callable[[str, int, int], None]
+) -> Iterator[Entry]:
+    """Only the results that ship in the package are believed, so they need no download."""
+    keywords = [s for s in sources if s.partition(":")[0] == PUBLISHED and not Path(s).exists()]
+    shipped = {(result.title, result.signature): result for result in load_results(keywords)}
+    others = []
+    for result in load_results(sources):
+        if shipped.get((result.title, result.signature)) == result:
+            yield Entry(result)
+        else:
+            shelf.fetch(result)
+            others.append(result)
+    for done, result in enumerate(others):
+        progress("Scoring again", done, len(others))
+        entry = _checked(result, shelf.fetch(result))
+        if entry.doubt:
+            _log.warning(
+                "%s on %s is unranked: %s", result.title, result.benchmark.name, entry.doubt
+            )
+        yield entry
+
+
+def _checked(result: Result, gold: Benchmark | None) -> Entry:
+    if gold is None:
+        return Entry(result, "unchecked: the gold is not available")
+    if gold.signature(result.tolerance) != result.signature:
+        return Entry(result, "unchecked: the gold or the scoring has changed")
+    try:
+        return Entry(rescored(result, gold))
+    except InputError as error:
+        _log.warning("%s", error)
+        return Entry(result, "unchecked: the predictions do not fit the gold")
