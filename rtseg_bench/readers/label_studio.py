@@ -22,8 +22,6 @@ class _Span(BaseModel, defer_build=True):
 
 
 class _Region(BaseModel, defer_build=True):
-    type: str
-    to_name: str = ""
     value: dict[str, Any] = {}
 
 
@@ -58,15 +56,12 @@ def label_studio_traces(records: Iterable[tuple[str, Record]]) -> Iterator[tuple
 def _gold(task: _Task, number: int) -> GoldTrace | None:
     spans: dict[str, list[_Span]] = {}
     for position, annotation in enumerate(task.annotations, 1):
-        if any(region.type == "hypertextlabels" for region in annotation.result):
-            raise InputError("HyperText spans have no offsets in the text; label it with <Text>")
-        regions = [region for region in annotation.result if region.type == "labels"]
-        if regions and not annotation.was_cancelled:
+        if not annotation.was_cancelled and (own := _spans(annotation)):
             who = annotation.completed_by
             name = str(who.get("id") if isinstance(who, dict) else who or position)
             if name in spans:
                 name = f"{name}#{position}"
-            spans[name] = [_Span.model_validate(region.value) for region in regions]
+            spans[name] = own
     if not spans:
         return None
     field = _text_field(task.data, [span for own in spans.values() for span in own])
@@ -75,6 +70,18 @@ def _gold(task: _Task, number: int) -> GoldTrace | None:
     question = task.data.get("question")
     trace = Trace(str(identifier), task.data[field], None if question is None else str(question))
     return GoldTrace(trace, {name: _segments(trace.text, own) for name, own in spans.items()}, meta)
+
+
+def _spans(annotation: _Annotation) -> list[_Span]:
+    """Each region once: a comment or rating on a span repeats its offsets without labels."""
+    values = [region.value for region in annotation.result if "start" in region.value]
+    if any("startOffset" in value for value in values):
+        raise InputError("HyperText spans have no offsets in the text; label it with <Text>")
+    # A comment holds its own lines in `text`, in place of the quotation.
+    spans = [_Span.model_validate(v) for v in values if not isinstance(v.get("text"), list)]
+    labelled = {(span.start, span.end) for span in spans if span.labels}
+    bare = {(span.start, span.end): span for span in spans if not span.labels}
+    return [span for span in spans if span.labels] + [bare[at] for at in bare.keys() - labelled]
 
 
 def _text_field(data: Record, spans: Sequence[_Span]) -> str:

@@ -161,3 +161,16 @@ def test_label_studio_span_that_misquotes(tmp_path):
     (tmp_path / "export.json").write_text(json.dumps([task((1, [(3, 5, "Do", "Fact")]))]))
     with pytest.raises(InputError, match=r"export\.json, record 1: span 3-5 quotes 'Do'"):
         load_benchmark(tmp_path / "export.json")
+
+
+def test_label_studio_regions_count_once_whatever_their_type(tmp_path):
+    annotated = task((1, CODE_POINTS))
+    regions = annotated["annotations"][0]["result"]
+    regions[0]["type"] = "Labels"
+    regions.append(
+        {"type": "rating", "value": {"start": 12, "end": 15, "text": "it.", "rating": 4}}
+    )
+    regions.append({"type": "choices", "value": {"choices": ["Correct"]}})
+    (tmp_path / "export.json").write_text(json.dumps([annotated]))
+    [gold] = load_benchmark(tmp_path / "export.json").traces
+    assert gold.annotations == {"1": [Segment(0, 11, "Planning"), Segment(12, 15, "Fact")]}
