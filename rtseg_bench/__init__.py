@@ -4,6 +4,7 @@ from rtseg_bench.api import run_benchmark
 from rtseg_bench.benchmark import Benchmark, load_benchmark
 from rtseg_bench.cache import Arrays, OutputCache
 from rtseg_bench.conformance import assert_conforms, verify
+from rtseg_bench.corpus.colours import segments_html
 from rtseg_bench.errors import IncomparableError, InputError
 from rtseg_bench.files import cache_folder
 from rtseg_bench.hashing import code_digest, digest, file_digest, text_hash
@@ -22,6 +23,7 @@ from rtseg_bench.readers.gold import read_gold
 from rtseg_bench.runner import Runner
 from rtseg_bench.schemas import GENERIC, RF, TA, Schema, schema_for
 from rtseg_bench.spans import boundaries, segments_from_cuts, tiled
+from rtseg_bench.steps.limits import StepLimits
 from rtseg_bench.types import GoldTrace, Prediction, Segment, Trace
 
 __all__ = [
@@ -45,6 +47,7 @@ __all__ = [
     "Segment",
     "Segmenter",
     "SegmenterSpec",
+    "StepLimits",
     "Trace",
     "TrainedOptions",
     "assert_conforms",
@@ -60,6 +63,7 @@ __all__ = [
     "run_benchmark",
     "schema_for",
     "segments_from_cuts",
+    "segments_html",
     "text_hash",
     "tiled",
     "verify",

@@ -36,8 +36,11 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
-    """The journal at `path`, held by this process alone. It is removed once the block finishes."""
+def open_journal(path: Path, *, keep: bool = False) -> Iterator[Journal]:
+    """The journal at `path`, held by this process alone.
+
+    Unless it is to be kept, it is removed once the block finishes.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(f"{path}.lock")
     try:
@@ -48,7 +51,7 @@ def open_journal(path: Path) -> Iterator[Journal]:
     try:
         with path.open("a+b") as file:
             yield Journal(file)
-        finished = True
+        finished = not keep
     finally:
         if path.exists() and (finished or not path.stat().st_size):
             path.unlink()

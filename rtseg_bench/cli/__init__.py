@@ -18,7 +18,7 @@ _COMMANDS = (
     "check",
     "leaderboard",
     "verify",
-    "sweep",
+    "segment", "sweep",
     "train",
     "folds",
     "cache",

@@ -1,12 +1,14 @@
 """The flags that commands share, and the runners that they describe."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from rtseg_bench.cache import OutputCache
+from rtseg_bench.errors import InputError
 from rtseg_bench.plugins.lookup import find_segmenter
 from rtseg_bench.plugins.options import share_settings
 from rtseg_bench.runner import Runner
@@ -52,6 +54,14 @@ ResultsFolder = Annotated[Path, Option("--out", metavar="FOLDER", help="Where re
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier output.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store model outputs.")]
+Ray = Annotated[
+    str | None,
+    Option("--ray", metavar="ADDRESS", help="Run as Ray actors: 'local', or a cluster's address."),
+]
+Workers = Annotated[
+    int | None,
+    Option("--workers", min=1, metavar="N", help="Ray actors; else one a GPU, or by the cores."),
+]
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 By = Annotated[
     list[str],
@@ -75,3 +85,32 @@ def make_runners(
     names, cache = list(dict.fromkeys(names)), output_cache(no_cache)
     values = share_settings([find_segmenter(name) for name in names], settings, model)
     return [Runner(name, own, cache) for name, own in zip(names, values, strict=True)]
+
+
+@contextmanager
+def on_ray(
+    runners: Sequence[Runner], address: str | None, workers: int | None
+) -> Iterator[Sequence[Runner]]:
+    """The runners as pools of actors; without an address, as they are."""
+    if address is None:
+        if workers:
+            raise InputError("--workers needs --ray, as in --ray local")
+        yield runners
+        return
+    from rtseg_bench.ray_cluster import connected
+
+    with connected(address):
+        from rtseg_bench.ray_runner import RayRunner
+
+        yield [RayRunner(runner, workers) for runner in runners]
+
+
+@contextmanager
+def resume_hint() -> Iterator[None]:
+    from rtseg_bench.cli.output import say
+
+    try:
+        yield
+    except (KeyboardInterrupt, OSError):
+        say("Stopped. The same command with --resume continues from here.")
+        raise

@@ -17,6 +17,8 @@ def command(
     resume: flags.Resume = False,
     no_cache: flags.NoCache = False,
     as_json: flags.Json = False,
+    ray: flags.Ray = None,
+    workers: flags.Workers = None,
 ) -> None:
     """Run segmenters on benchmarks, print the scores and save the results."""
     from rtseg_bench.cli.output import check_fields, progress, say, show_results
@@ -28,22 +30,18 @@ def command(
     # Find misspelt names now, not after an hour's run.
     check_fields(by, (gold.meta for split in splits for gold in split.traces))
     tuning_hashes([*tuned_on, *(name for r in runners for name in r.spec.tuned_on or ())])
-    try:
-        with progress() as update:
-            results = run_and_save(
-                runners,
-                splits,
-                out,
-                tolerance=tolerance,
-                tuned_on=tuned_on,
-                resume=resume,
-                overwrite=overwrite,
-                progress=lambda runner, split, done: update(
-                    f"{runner.name} on {split.name}", done, len(split.traces)
-                ),
-            )
-    except (KeyboardInterrupt, OSError):
-        say("Stopped. The same command with --resume continues from here.")
-        raise
+    with flags.on_ray(runners, ray, workers) as placed, flags.resume_hint(), progress() as update:
+        results = run_and_save(
+            placed,
+            splits,
+            out,
+            tolerance=tolerance,
+            tuned_on=tuned_on,
+            resume=resume,
+            overwrite=overwrite,
+            progress=lambda runner, split, done: update(
+                f"{runner.name} on {split.name}", done, len(split.traces)
+            ),
+        )
     say(f"Saved in {out}")
     show_results(results, as_json=as_json, by=by, labels=labels)

@@ -1,6 +1,7 @@
 """The hooks that a module under the `rtseg_bench` entry-point group may implement."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import pluggy
 
@@ -21,3 +22,12 @@ def rtseg_segmenters() -> Iterable[SegmenterSpec]:  # type: ignore[empty-body]
 @hookspec
 def rtseg_benchmarks() -> Iterable[BenchmarkSpec]:  # type: ignore[empty-body]
     """The plug-in's benchmarks."""
+
+
+@hookspec
+def rtseg_cut_rater() -> Callable[[str], Any]:  # type: ignore[empty-body]
+    """A function from a text to an array with a small whole number for each character.
+
+    The higher it is, the better to start a step there when a segment has too many tokens.
+    The plug-ins' numbers are added up.
+    """

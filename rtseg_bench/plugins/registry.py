@@ -2,12 +2,12 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pluggy
 
@@ -56,6 +56,7 @@ class Registry:
         """Why each plug-in that failed to load did so."""
         self.segmenters: Shelf[SegmenterSpec] = Shelf("segmenter", self.broken)
         self.benchmarks: Shelf[BenchmarkSpec] = Shelf("benchmark", self.broken)
+        self.cut_raters: list[Callable[[str], Any]] = []
         for entry in entries:
             try:
                 with redirect_stdout(sys.stderr):
@@ -73,6 +74,7 @@ class Registry:
             raise TypeError("it has no function marked with @hookimpl")
         segmenters = _declared(manager.hook.rtseg_segmenters(), SegmenterSpec)
         benchmarks = _declared(manager.hook.rtseg_benchmarks(), BenchmarkSpec)
+        self.cut_raters += manager.hook.rtseg_cut_rater()
         for segmenter in segmenters:
             self.segmenters.claims[segmenter.name].append((name, segmenter))
         for benchmark in benchmarks:

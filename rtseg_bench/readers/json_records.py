@@ -48,12 +48,13 @@ def numbered_lines(file: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def parsed(data: bytes) -> Any:
+def parsed(data: bytes | str) -> Any:
+    text = decoded(data) if isinstance(data, bytes) else data
     try:
-        return json.loads(decoded(data))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        hint = "; is it UTF-16? Save it as UTF-8" if b"\0" in data else ""
+        hint = "; is it UTF-16? Save it as UTF-8" if "\0" in text else ""
         raise InputError(
             f"not valid JSON: {error.msg} ({line}column {error.colno}){hint}"
         ) from None

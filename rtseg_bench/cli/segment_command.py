@@ -1,0 +1,165 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from rtseg_bench.cli import flags
+from rtseg_bench.errors import InputError
+from rtseg_bench.schemas import KNOWN_SCHEMAS
+
+if TYPE_CHECKING:
+    from rtseg_bench.corpus.job import Job
+    from rtseg_bench.runner import Runner
+
+BEST_ON_THE_BOARD = {"ta": "probe-ta", "rf": "probe-rf"}
+_NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
+
+
+def command(
+    files: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="FILE...",
+            help="Text, JSON, JSON Lines, CSV or Parquet files, or folders; - is standard input.",
+        ),
+    ] = None,
+    segmenter: Annotated[
+        str | None,
+        Option(
+            "--segmenter", "-s", metavar="NAME", help="Else the best on the board for --schema."
+        ),
+    ] = None,
+    schema: Annotated[
+        Literal["ta", "rf"] | None,
+        Option("--schema", case_sensitive=False, help="The labels wanted.  [default: ta]"),
+    ] = None,
+    model: flags.Model = None,
+    settings: flags.Settings = [],
+    field: Annotated[
+        str | None,
+        Option("--field", metavar="PATH", help="Where the reasoning is: a column, or a.0.b."),
+    ] = None,
+    part: Annotated[
+        Literal["reasoning", "full"], Option("--part", help="`full` keeps the final answer too.")
+    ] = "reasoning",
+    keep: Annotated[
+        list[str],
+        Option("--keep", metavar="FIELD", show_default=False, help="A column to copy. Repeats."),
+    ] = [],
+    input_format: Annotated[
+        Literal["text", "json", "jsonl", "csv", "parquet"] | None,
+        Option("--input-format", help="Where the file's name does not say."),
+    ] = None,
+    encoding: Annotated[
+        str, Option("--encoding", metavar="NAME", help="The input's, such as utf-16 or cp1252.")
+    ] = "utf-8-sig",
+    min_tokens: Annotated[
+        int | None, Option("--min-tokens", min=0, metavar="N", help="Merge shorter steps.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option("--max-tokens", min=1, metavar="N", help="Split longer steps.")
+    ] = None,
+    tokenizer: Annotated[
+        str | None,
+        Option("--tokenizer", metavar="ID_OR_FOLDER", help="Counts the tokens; else SmolLM2's."),
+    ] = None,
+    output_format: Annotated[
+        Literal["jsonl", "steps", "colour", "html"] | None,
+        Option("--format", help="Else jsonl, or html for an --out that ends in .html."),
+    ] = None,
+    summary: Annotated[
+        bool, Option("--summary", help="Also print each label's share, and what follows it.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
+    limit: flags.Limit = None,
+    out: Annotated[
+        Path | None, Option("--out", metavar="FILE", help="Else standard output.")
+    ] = None,
+    overwrite: flags.Overwrite = False,
+    resume: flags.Resume = False,
+    no_cache: flags.NoCache = False,
+    ray: flags.Ray = None,
+    workers: flags.Workers = None,
+) -> None:
+    """Segment your own traces."""
+    import json
+
+    from rtseg_bench.cli.output import progress, say, show
+    from rtseg_bench.corpus.formats import OutputFormat
+    from rtseg_bench.corpus.job import Job
+    from rtseg_bench.corpus.reader import Corpus, Reading
+    from rtseg_bench.corpus.sources import STANDARD_STREAM, InputFormat, input_files
+    from rtseg_bench.corpus.summary import LabelSummary
+    from rtseg_bench.corpus.writing import Writer
+    from rtseg_bench.steps.limits import StepLimits
+
+    if not files and sys.stdin.isatty():
+        raise InputError("name the files to segment, or pipe a trace in")
+    out = None if out == STANDARD_STREAM else out
+    file = out if out and _is_file_path(out) else None
+    written_as = OutputFormat(output_format or _format_by_name(out))
+    if resume and (file is None or written_as == OutputFormat.HTML):
+        raise InputError("--resume continues the --out FILE of an earlier run, but not a page")
+    if resume and summary and written_as != OutputFormat.JSONL:
+        raise InputError("--summary can be resumed only with --format jsonl")
+    reading = Reading(
+        field,
+        part == "full",
+        tuple(keep),
+        InputFormat(input_format) if input_format else None,
+        encoding,
+    )
+    corpus = Corpus(input_files(files or [STANDARD_STREAM], out), reading)
+    sizing = (min_tokens, max_tokens, tokenizer)
+    limits = None if sizing == (None, None, None) else StepLimits(*sizing)
+    name = segmenter or BEST_ON_THE_BOARD[schema or "ta"]
+    labels = LabelSummary() if summary else None
+    runners = flags.make_runners([name], settings, model, no_cache)
+    with flags.on_ray(runners, ray, workers) as [runner]:
+        _check_schema(runner, schema)
+        job = Job(corpus, runner, limits, limit)
+        if file:
+            with flags.resume_hint(), progress() as update:
+                writer = Writer(job, written_as, labels, lambda done: update("Traces", done, limit))
+                writer.to_file(file, resume=resume, overwrite=overwrite)
+        else:
+            Writer(job, written_as, labels, lambda _: None).to_stream(out)
+    if file and job.position.traces:
+        say(f"{job.position.traces:,} traces, cut by {runner.name}, are in {file}")
+    if labels and labels.traces:
+        text = json.dumps(labels.as_json(), indent=2) if as_json else labels.tables()
+        if out:
+            show(text)
+        else:
+            print(text, file=sys.stderr)
+    _exit_on_faults(job)
+
+
+def _is_file_path(path: Path) -> bool:
+    """False for a device or a pipe, and for /dev/stdout even where that leads to a file."""
+    special = path.exists() and not (path.is_file() or path.is_dir())
+    return not special and str(path.parent) not in ("/dev", "/dev/fd")
+
+
+def _format_by_name(out: Path | None) -> str:
+    suffix = out.suffix.lower() if out else ""
+    if suffix in _NOT_WRITTEN:
+        raise InputError(f"the output is JSON Lines, not {suffix}; give --out a .jsonl file")
+    return "html" if suffix in (".html", ".htm") else "jsonl"
+
+
+def _check_schema(runner: "Runner", wanted: str | None) -> None:
+    if wanted and not (runner.schema and KNOWN_SCHEMAS[wanted].fits(runner.schema.labels)):
+        raise InputError(f"{runner.name} gives no {wanted} labels; drop --schema or --segmenter")
+
+
+def _exit_on_faults(job: "Job") -> None:
+    from rtseg_bench.cli.output import say
+
+    corpus, (traces, failed, _) = job.corpus, job.position
+    faults = {"Bad files": corpus.bad_files, "Bad records": corpus.bad_records, "Failed": failed}
+    if any(faults.values()):
+        counts = {"Segmented": traces - failed} | faults
+        say(" ".join(f"{kind}: {count:,}." for kind, count in counts.items() if count))
+        raise Exit(2 if corpus.bad_files or not traces else 1)

@@ -1,0 +1,1 @@
+"""Users' own traces: reading them, finding the reasoning, and writing segments."""

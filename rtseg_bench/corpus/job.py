@@ -1,0 +1,80 @@
+"""A corpus on its way through a segmenter."""
+
+import logging
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import islice
+
+from rtseg_bench.corpus.formats import Segmented
+from rtseg_bench.corpus.output_file import Position
+from rtseg_bench.corpus.reader import Corpus, Item
+from rtseg_bench.corpus.sources import STANDARD_STREAM
+from rtseg_bench.errors import InputError
+from rtseg_bench.hashing import digest, file_digest
+from rtseg_bench.runner import Runner
+from rtseg_bench.spans import tiled
+from rtseg_bench.steps.limits import StepLimits
+from rtseg_bench.types import Prediction, Trace
+
+log = logging.getLogger(__name__)
+
+
+class Job:
+    def __init__(
+        self, corpus: Corpus, runner: Runner, limits: StepLimits | None, limit: int | None
+    ) -> None:
+        self.corpus, self.runner, self.limits, self.limit = corpus, runner, limits, limit
+        self.position = Position()
+
+    def identity(self, output_format: str) -> dict[str, str]:
+        """What must not change between a run and its continuation."""
+        limits = self.limits and (self.limits.least, self.limits.most, self.limits.counter.digest)
+        files = [
+            # A pipe cannot be read ahead. The checksum of the traces done stands in for it.
+            (str(path), path != STANDARD_STREAM and path.is_file() and file_digest(path))
+            for path in self.corpus.files
+        ]
+        return {
+            "input": digest(files),
+            "segmenter": self.runner.fingerprint(),
+            "settings": digest(asdict(self.corpus.reading), limits, self.limit, output_format),
+        }
+
+    def batches(self, start: Position) -> Iterator[list[Segmented]]:
+        """The traces after `start`, in order. `position` follows the last batch given."""
+        items = islice(self.corpus, self.limit)
+        checksum = 0
+        for item in islice(items, start.traces):
+            checksum = _checksum(item, checksum)
+        if checksum != start.input_checksum:
+            raise InputError("cannot resume: the input changed")
+        self.position, failed = start, start.failed
+        waiting: deque[Item] = deque()
+
+        def traces() -> Iterator[Trace]:
+            for item in items:
+                waiting.append(item)
+                yield item.trace
+
+        for outcome in self.runner.stream(traces()):
+            batch = [self._finished(waiting.popleft(), each) for each in outcome.predictions]
+            for item, prediction in batch:
+                checksum = _checksum(item, checksum)
+                failed += prediction.error is not None
+            self.position = Position(self.position.traces + len(batch), failed, checksum)
+            yield batch
+
+    def _finished(self, item: Item, prediction: Prediction) -> Segmented:
+        if prediction.error is not None:
+            log.error("failed on %s (%s): %s", item.trace.id, item.place, prediction.error)
+            return Segmented(item, prediction)
+        fit = self.limits.apply if self.limits else tiled
+        return Segmented(item, Prediction(fit(item.trace.text, prediction.segments)))
+
+
+def _checksum(item: Item, before: int) -> int:
+    trace = item.trace
+    content = f"{trace.id}\0{trace.question}\0{item.meta}\0{item.kept}\0{trace.text}\0"
+    return zlib.crc32(content.encode(errors="surrogatepass"), before)

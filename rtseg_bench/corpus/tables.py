@@ -1,0 +1,84 @@
+"""Records from CSV and Parquet."""
+
+import csv
+from collections.abc import Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from rtseg_bench.corpus import shapes
+from rtseg_bench.corpus.text_streams import MAX_RECORD_CHARACTERS, Rows, check_decoded
+from rtseg_bench.errors import InputError
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_LINES = 20
+_PARQUET_BATCH_ROWS = 64
+
+
+def csv_rows(file: IO[str], field: str | None) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    head = list(islice(file, _HEADER_WITHIN_LINES))
+    above, delimiter, header = _find_header(head, field)
+    rows = csv.reader(chain(head[above + 1 :], file), delimiter=delimiter, strict=True)
+    while True:
+        place = f"line {above + rows.line_num + 2}"
+        try:
+            cells = next(rows, None)
+            if cells is None:
+                return
+            if check_decoded("".join(cells)).strip() and _names(cells) != header:
+                yield place, _record(header, cells, delimiter)
+        except csv.Error as error:
+            # What follows a broken quote cannot be told from the inside of a trace.
+            raise InputError(f"{place}: not valid CSV, check its quotes: {error}") from None
+        except InputError as error:
+            yield place, error
+
+
+def parquet_rows(path: Path) -> Rows:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+            batches = file.iter_batches(_PARQUET_BATCH_ROWS, use_threads=False)
+            for number, row in enumerate(chain.from_iterable(b.to_pylist() for b in batches), 1):
+                yield f"row {number}", row
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"cannot read it as Parquet: {error}") from None
+
+
+def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list[str]]:
+    """The line and delimiter that give the most known column names; a title may stand above."""
+    wanted = {*shapes.REASONING_FIELDS, *shapes.OUTPUT_FIELDS}
+    if field:
+        wanted = {shapes.field_key(field), shapes.field_key(field.partition(".")[0])}
+    known = {*wanted, *shapes.ID_FIELDS, *shapes.QUESTION_FIELDS}
+    choices = [
+        (number, delimiter, _names(next(csv.reader([line], delimiter=delimiter), [])))
+        for number, line in enumerate(head)
+        for delimiter in _DELIMITERS
+    ]
+    headers = [each for each in choices if wanted.intersection(map(shapes.field_key, each[2]))]
+    if not headers:
+        first = next((line.strip() for line in head if line.strip()), "")
+        column = repr(field) if field else "such as 'text' or 'reasoning'; name it with --field"
+        raise InputError(f"no header row has a column {column} (the file starts {first[:200]!r})")
+    best = max(headers, key=lambda each: len(known.intersection(map(shapes.field_key, each[2]))))
+    for name in best[2]:
+        if shapes.field_key(name) in known and best[2].count(name) > 1:
+            raise InputError(f"line {best[0] + 1}: two columns are called {name!r}")
+    return best
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    return [cell.lstrip("\ufeff").strip() for cell in cells]
+
+
+def _record(header: Sequence[str], cells: Sequence[str], delimiter: str) -> dict[str, str]:
+    if any(header[len(cells) :]) or any(map(str.strip, cells[len(header) :])):
+        raise InputError(
+            f"the row has {len(cells)} cells and the header {len(header)};"
+            f" a cell that holds {delimiter!r} or a line end needs quotes"
+        )
+    return {name: cell for name, cell in zip(header, cells, strict=False) if name}

@@ -1,0 +1,98 @@
+"""Running a job into a file, a stream or a page."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+
+from rtseg_bench.corpus.colours import terminal_text
+from rtseg_bench.corpus.formats import OutputFormat, Segmented, steps_line, trace_line
+from rtseg_bench.corpus.job import Job
+from rtseg_bench.corpus.output_file import Position, check_free, open_output
+from rtseg_bench.corpus.summary import LabelSummary
+from rtseg_bench.errors import InputError
+from rtseg_bench.files import write_atomically
+from rtseg_bench.readers.json_records import opened, parsed
+from rtseg_bench.types import Segment
+
+MAX_PAGE_CHARACTERS = 50_000_000
+
+
+class Writer:
+    def __init__(
+        self,
+        job: Job,
+        output_format: OutputFormat,
+        summary: LabelSummary | None,
+        progress: Callable[[int], None],
+    ) -> None:
+        self.job, self.format, self.summary, self.progress = job, output_format, summary, progress
+
+    def to_stream(self, device: Path | None) -> None:
+        """To standard output, or to something else that is no file, such as a named pipe."""
+        with device.open("ab") if device else nullcontext(sys.stdout.buffer) as stream:
+            if self.format == OutputFormat.HTML:
+                stream.write(self._page())
+                return
+            colour = "FORCE_COLOR" in os.environ or stream.isatty()
+            for batch in self._batches(Position()):
+                stream.write(self._encoded(batch, colour and not os.environ.get("NO_COLOR")))
+                stream.flush()
+
+    def to_file(self, path: Path, *, resume: bool, overwrite: bool) -> None:
+        check_free(path, overwrite=overwrite or resume)
+        if self.format == OutputFormat.HTML:
+            if page := self._page():
+                write_atomically(path, page, replace=overwrite)
+            return
+        identity = self.job.identity(self.format)
+        with open_output(path, identity, resume=resume, overwrite=overwrite) as output:
+            if self.summary and output.position.traces:
+                _summarise_written(path, output.position.traces, self.summary)
+            for batch in self._batches(output.position):
+                output.write(self._encoded(batch, colour=False), self.job.position)
+
+    def _batches(self, start: Position) -> Iterator[list[Segmented]]:
+        for batch in self.job.batches(start):
+            if self.summary:
+                for item, prediction in batch:
+                    if prediction.error is None:
+                        self.summary.add(item.trace.text, prediction.segments)
+            yield batch
+            self.progress(self.job.position.traces)
+
+    def _encoded(self, batch: Sequence[Segmented], colour: bool) -> bytes:
+        if self.format == OutputFormat.STEPS:
+            texts = [steps_line(done) for done in batch]
+        elif self.format == OutputFormat.COLOUR:
+            texts = [terminal_text(i.trace, each.segments, colour=colour) for i, each in batch]
+        else:
+            schema = self.job.runner.schema
+            texts = [trace_line(done, schema) for done in batch]
+        # Lone surrogates become \ud83d, which is also how JSON spells them.
+        return "".join(texts).encode(errors="backslashreplace")
+
+    def _page(self) -> bytes:
+        from rtseg_bench.report.viewer import viewer_page
+
+        shown, size = [], 0
+        for batch in self._batches(Position()):
+            shown += [(i.trace, each.segments) for i, each in batch if each.error is None]
+            size += sum(len(item.trace.text) for item, _ in batch)
+            if size > MAX_PAGE_CHARACTERS:
+                raise InputError(
+                    f"a page holds {MAX_PAGE_CHARACTERS:,} characters at most;"
+                    f" pass a --limit below {len(shown) - len(batch)}"
+                )
+        if not shown:
+            return b""
+        return viewer_page(shown, self.job.runner.name).encode(errors="backslashreplace")
+
+
+def _summarise_written(path: Path, traces: int, summary: LabelSummary) -> None:
+    with opened(path) as file:
+        for record in map(parsed, islice(file, traces)):
+            if "segments" in record:
+                summary.add(record["text"], [Segment(**each) for each in record["segments"]])

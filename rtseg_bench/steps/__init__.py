@@ -1,0 +1,1 @@
+"""Steps of a usable length, from the segments of any segmenter."""
