@@ -106,7 +106,10 @@ def _mask(
     dtype: torch.dtype,
     device: torch.device,
 ) -> Tensor:
-    keys = torch.arange(start + rows, device=device, dtype=torch.int32)
+    end = start + rows
+    if end <= min(prompt + window, own_window or end):
+        return torch.full((rows, end), -torch.inf, dtype=dtype, device=device).triu_(start + 1)
+    keys = torch.arange(end, device=device, dtype=torch.int32)
     queries, in_prompt = keys[start:, None], keys < prompt
     distance = torch.where(in_prompt, queries.clamp(max=prompt + window - 1), queries) - keys
     seen = (distance >= 0) & (in_prompt | (distance < window))

@@ -5,13 +5,14 @@ from math import gcd
 
 import numpy as np
 import torch
-from scipy.special import rel_entr
+from scipy.special import rel_entr, softmax
 from torch import Tensor
 
 from rtseg_bench import Arrays
 
 # Logits made at once, and reduced at once: on a CPU, as many as stay in its cache.
 CPU_CHUNKS, ACCELERATOR_CHUNKS = (6 * 2**20, 2**20), (2**27, 2**26)
+SHIFT_CHUNK = 1024
 
 
 def token_signals(
@@ -32,13 +33,14 @@ def token_signals(
         for rows, chunk in zip(states.split(made), wanted.split(made), strict=True)
         for logits, ids in zip(head(rows).split(reduced), chunk.split(reduced), strict=True)
     ]
-    surprisal, entropy, top_ids, top_shares = map(torch.cat, zip(*parts, strict=True))
+    surprisal, entropy, *tops = (torch.cat(part).cpu() for part in zip(*parts, strict=True))
     _check_finite(surprisal + entropy)
-    return {
-        "surprisal": surprisal.cpu().numpy(),
-        "entropy": entropy.cpu().numpy(),
-        "shift": _shifts(top_ids.cpu().numpy(), top_shares.cpu().double().numpy()),
-    }
+    shifts = [
+        _shifts(*(top[start : start + SHIFT_CHUNK + 1].numpy() for top in tops))
+        for start in range(0, len(targets), SHIFT_CHUNK)
+    ]
+    shift = np.concatenate([[0], *shifts]).astype(np.float32)
+    return {"surprisal": surprisal.numpy(), "entropy": entropy.numpy(), "shift": shift}
 
 
 def span_means(states: Sequence[Tensor], token_spans: np.ndarray) -> Arrays:
@@ -61,7 +63,7 @@ def _reduce(logits: Tensor, targets: Tensor, top_k: int) -> tuple[Tensor, Tensor
     log_total = -shares.gather(1, top_ids[:, :1])[:, 0].log()
     surprisal = log_total - logits.gather(1, targets)[:, 0]
     entropy = log_total - shares.mul_(logits).sum(-1)
-    return surprisal, entropy, top_ids, top_logits.softmax(-1)
+    return surprisal, entropy, top_ids, top_logits
 
 
 def _top(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
@@ -74,19 +76,21 @@ def _top(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
     return values, ids.flatten(1).gather(1, places)
 
 
-def _shifts(ids: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The Jensen-Shannon distance of each sparse distribution from the one before."""
+def _shifts(ids: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    """The Jensen-Shannon distance of each sparse distribution from the next.
+
+    It is counted down from its maximum, so that all disjoint pairs tie exactly: many candidates
+    have them, and rounding must not choose among those.
+    """
+    shares = softmax(logits.astype(np.float64), 1)
     both = np.hstack([ids[:-1], ids[1:]])
     order = both.argsort(1)
-    both = np.take_along_axis(both, order, 1)
-    own = np.take_along_axis(np.hstack([shares[:-1], shares[1:]]), order, 1)
-    # A token in both distributions now has its two shares side by side.
-    paired = both[:, 1:] == both[:, :-1]
-    totals = own.copy()
-    totals[:, 1:] += paired * own[:, :-1]
-    totals[:, :-1] += paired * own[:, 1:]
-    divergence = rel_entr(own, totals / 2).sum(1) / 2
-    return np.append(0, np.sqrt(divergence.clip(0))).astype(np.float32)
+    # Once sorted, a token that is in both distributions has its two shares side by side.
+    rows, places = np.nonzero(np.diff(np.take_along_axis(both, order, 1)) == 0)
+    pairs = np.hstack([shares[:-1], shares[1:]])[rows, order[rows, [places, places + 1]]]
+    overlap = np.bincount(rows, rel_entr(pairs, pairs.sum(0)).sum(0), minlength=len(both))
+    distances: np.ndarray = np.sqrt((np.log(2) + overlap / 2).clip(0))
+    return distances
 
 
 def _check_finite(values: Tensor) -> None:

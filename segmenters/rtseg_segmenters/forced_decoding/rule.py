@@ -19,12 +19,18 @@ def mean_shifts(signal: np.ndarray, window: int) -> np.ndarray:
 
 
 def strongest(strengths: np.ndarray, percentile: float) -> np.ndarray:
-    """The z-scores of the strengths that lie above their percentile; NaN for the others."""
+    """The z-scores of the strengths that lie above their percentile; NaN for the others.
+
+    So many top-k shifts reach the largest possible value that the percentile often does too.
+    The tie at the top is then kept, since nothing at all would lie above it.
+    """
     known = strengths[~np.isnan(strengths)]
     if not known.size or known.min() == known.max():
         return np.full(len(strengths), np.nan)
-    scores = (strengths - known.mean()) / known.std()
-    return np.where(strengths > np.percentile(known, percentile), scores, np.nan)
+    chosen = strengths > np.percentile(known, percentile)
+    if percentile < 100:
+        chosen |= strengths == known.max()
+    return np.where(chosen, (strengths - known.mean()) / known.std(), np.nan)
 
 
 def scored_segments(text: str, candidates: np.ndarray, scores: np.ndarray) -> list[Segment]:

@@ -35,10 +35,10 @@ def signal_bytes(traces, **settings):
 def test_three_engines_share_one_pass_of_the_default_model(traces):
     context, trace = Context(), traces[0]
     for name in SPECS:
-        [segments] = engine(name, context, quantile=50).segment([trace])
+        [segments] = engine(name, context).segment([trace])
         assert "".join(trace.text[s.start : s.end] for s in segments) == trace.text
         assert set() < {s.start for s in segments[1:]} < set(punctuation_boundaries(trace.text))
-        assert all(np.isfinite(s.score) and s.label is None for s in segments[1:])
+        assert all(s.score > 0 and s.label is None for s in segments[1:])
     assert (context.cache.misses, context.cache.hits) == (1, 2)
 
 

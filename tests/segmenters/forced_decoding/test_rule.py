@@ -96,6 +96,14 @@ def test_candidates_are_the_punctuation_baselines_and_use_the_token_that_holds_t
     assert [s.score for s in segments[1:]] == pytest.approx(zscore([2, 3, 4, 1])[:3])
 
 
+@pytest.mark.parametrize(("quantile", "expected"), [(0, [2, 3, 4, 5]), (90, [2, 4, 5]), (100, [])])
+def test_a_tie_at_the_top_is_cut_whole(llama, quantile, expected):
+    text, signals, _ = random_case([1] * 6)
+    tied = signals._replace(shift=np.array([0, 0.1, 0.8, 0.5, 0.8, 0.8]))
+    engine = TopKShift(TopKShiftOptions(model_name=llama, window=0, quantile=quantile), Context())
+    assert list(cuts(engine.cut(text, tied))) == expected
+
+
 def test_a_flat_signal_gives_no_cut(llama):
     text, signals, _ = random_case([3] * 40)
     flat = signals._replace(surprisal=np.ones(120, np.float32))

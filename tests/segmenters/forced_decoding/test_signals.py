@@ -98,6 +98,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(rolling, "CPU_BLOCK", 48)
     monkeypatch.setattr(attention, "TILE", 16)
     monkeypatch.setattr(reductions, "CPU_CHUNKS", (608 * 40, 608 * 16))
+    monkeypatch.setattr(reductions, "SHIFT_CHUNK", 7)
 
 
 @pytest.mark.parametrize("name", ROLLING)
@@ -217,6 +218,14 @@ def test_logits_are_reduced_in_float32_and_may_rule_tokens_out():
     shares = np.exp([0, 1, -1]) / np.exp([0, 1, -1]).sum()
     assert found["surprisal"] == pytest.approx([-np.log(shares[0])], abs=1e-6)
     assert found["entropy"] == pytest.approx([entropy(shares)], abs=1e-6)
+
+
+def test_disjoint_top_k_sets_tie_exactly():
+    logits = torch.randn(50, 64, generator=torch.manual_seed(0))
+    logits[::2, :32] += 100
+    logits[1::2, 32:] += 100
+    shift = reductions.token_signals(logits, [0] * 50, torch.clone, 64, 20)["shift"]
+    assert set(shift[1:]) == {np.float32(np.sqrt(np.log(2)))}
 
 
 @pytest.mark.parametrize("value", [torch.nan, torch.inf])
