@@ -106,8 +106,8 @@ class Table:
         return [m for m in METRICS.values() if any(row.value(m) is not None for row in self.rows)]
 
     @property
-    def annotators(self) -> Row | None:
-        return next((row for row in self.rows if row.result is None), None)
+    def is_smoke_test(self) -> bool:
+        return self.benchmark.name in expand_suites([DEFAULT_SUITE])
 
     @property
     def checked_results(self) -> list[Result]:
@@ -138,7 +138,7 @@ class Board:
 
 def make_board(entries: Sequence[Entry], metric: Metric, by: Sequence[str] = ()) -> Board:
     groups: dict[str, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: (bool(entry.doubt), entry.result.title)):
+    for entry in sorted(entries, key=_authority):
         groups.setdefault(entry.result.signature, []).append(entry)
     checked = [entry.result for entry in entries if not entry.doubt]
     titles = Counter(_title(group[0].result).casefold() for group in groups.values())
@@ -154,9 +154,12 @@ def make_board(entries: Sequence[Entry], metric: Metric, by: Sequence[str] = ())
         tables.append(
             Table(title, slug, signature, first.benchmark, len(first.traces), rows, breakdowns)
         )
-    smoke_tests = expand_suites([DEFAULT_SUITE])
-    tables.sort(key=lambda table: (table.benchmark.name in smoke_tests, table.title))
-    return Board(metric, tables)
+    return Board(metric, sorted(tables, key=lambda table: (table.is_smoke_test, table.title)))
+
+
+def _authority(entry: Entry) -> tuple[bool, bool, str]:
+    """A table's name and card come from its first entry: a benchmark's, not a bare copy's."""
+    return bool(entry.doubt), not entry.result.benchmark.card.labelled_by, entry.result.title
 
 
 def _title(result: Result) -> str:
@@ -179,7 +182,7 @@ def _rows(group: Sequence[Entry], metric: Metric, checked: Sequence[Result]) -> 
         )
         for entry in group
     ]
-    rows = list(_ranked(sorted(rows, key=lambda row: row.loss(metric)), metric))
+    rows = list(_ranked(sorted(rows, key=lambda row: (row.loss(metric), row.title)), metric))
     if not group[0].doubt and (agreement := group[0].result.benchmark.agreement):
         rows.append(Row(ANNOTATORS, agreement, "against each other"))
     return sorted(rows, key=lambda row: (row.unranked, row.loss(metric)))

@@ -18,7 +18,7 @@ def board_csv(board: Board) -> str:
     """A line for each row of each table. A rank holds only within its signature."""
     return _csv(
         _names(table, row)
-        | {"rank": row.rank, "tied": int(row.tied), "note": row.note, "traces": table.traces}
+        | Record(rank=row.rank, tied=int(row.tied), note=row.note, traces=table.traces)
         | _scores(row)
         | _provenance(row)
         for table in board.tables
@@ -29,7 +29,7 @@ def board_csv(board: Board) -> str:
 def breakdowns_csv(board: Board) -> str:
     return _csv(
         _names(table, row)
-        | {"note": row.note, "field": field, "group": group, "traces": size}
+        | Record(note=row.note, field=field, group=group, traces=size)
         | _scores(row)
         for table in board.tables
         for field, sizes, lines in table.breakdowns

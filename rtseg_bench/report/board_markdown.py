@@ -19,7 +19,7 @@ def board_markdown(board: Board, plots: Plots) -> str:
         " [CSV](leaderboard.csv) and [LaTeX](leaderboard.tex).",
         "## Overview",
         f"{wording.ranking(board.metric)} Each cell has the score, then the rank in brackets.",
-        overview_markdown(board),
+        _overview(board),
         wording.MARKS,
         *_figure(plots.overview),
     ]
@@ -28,16 +28,17 @@ def board_markdown(board: Board, plots: Plots) -> str:
     return "\n\n".join([*blocks, "## Columns", wording.COLUMNS]) + "\n"
 
 
-def overview_markdown(board: Board) -> str:
+def _overview(board: Board) -> str:
     return _table(
         ["Segmenter", *(table.title for table in board.tables)],
-        ([title, *(_cell(row, board.metric) for row in rows)] for title, rows in board.overview),
+        (
+            [title, *(_cell(row, board.metric) if row else wording.absent(rows) for row in rows)]
+            for title, rows in board.overview
+        ),
     )
 
 
-def _cell(row: Row | None, metric: Metric) -> str:
-    if row is None:
-        return wording.NOT_RUN
+def _cell(row: Row, metric: Metric) -> str:
     return row.value_text(metric) + wording.mark(row) + (f" ({row.place})" if row.rank else "")
 
 

@@ -63,4 +63,4 @@ def _confusion(result: Result) -> _Confusion:
 
 
 def _embedded(plot: Plot) -> str:
-    return "data:image/svg+xml," + quote(plot.svg, safe=" /=:;,()<>\"'")
+    return "data:image/svg+xml," + quote(plot.svg, safe=" /=:;,()")

@@ -30,8 +30,6 @@ class GoldShelf:
 
     def fetch(self, result: Result) -> Benchmark | None:
         """The result's gold, else what its source holds today; None if that cannot be read."""
-        if result.signature in self.by_signature:
-            return self.by_signature[result.signature]
         key = (result.benchmark.source, result.benchmark.limit)
         if key not in self._loaded:
             try:
@@ -39,9 +37,9 @@ class GoldShelf:
             except (InputError, OSError) as error:
                 _log.warning("No gold for %s: %s", result.benchmark.name, error)
                 self._loaded[key] = None
-        if gold := self._loaded[key]:
-            self.by_signature[gold.signature(result.tolerance)] = gold
-        return gold
+        if (gold := self._loaded[key]) and gold.signature(result.tolerance) == result.signature:
+            self.by_signature[result.signature] = gold
+        return self.by_signature.get(result.signature, gold)
 
 
 def load_entries(

@@ -13,12 +13,13 @@ _PASSES = 3
 
 
 def place_labels(
-    points: np.ndarray, sizes: np.ndarray, frame: Sequence[float]
+    points: np.ndarray, sizes: np.ndarray, frame: Sequence[float], rules: Sequence[float]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The centre of each label, and where a line from its point would meet it.
 
     Each label in turn takes the nearest free place, and later passes let it move again.
-    `sizes` and `frame` are (width, height), in the units of `points`.
+    `sizes` and `frame` are (width, height), in the units of `points`. `rules` are the heights
+    of horizontal lines, which labels keep off.
     """
     centres, ends = np.full_like(points, np.nan), np.full_like(points, np.nan)
     offsets = np.concatenate([_DIRECTIONS * (_GAP + distance) for distance in _DISTANCES])
@@ -35,9 +36,10 @@ def place_labels(
             + 5000 * ((options < half) | (options + half > frame)).any(axis=1)
             + 1000 * _within(options, centres, half + sizes / 2)
             + 500 * _within(options, points, half + _GAP - 1)
+            + 40 * (np.abs(options[:, 1:] - rules) < half[1]).any(axis=1)
             + 60 * (_within(options, other_leaders, half) > 0)
             + 60 * _within(own_leaders, centres, sizes / 2).any(axis=0)
-            + 25 * _within(tips, np.delete(points, index, axis=0), np.array(1.6 * _GAP))
+            + 25 * _within(tips, np.delete(points, index, axis=0), np.full(2, 1.6 * _GAP))
         )
         best = cost.argmin()
         centres[index], ends[index] = options[best], tips[best]
@@ -46,4 +48,7 @@ def place_labels(
 
 def _within(places: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> np.ndarray:
     """How many of the boxes around `centres` hold each place."""
-    return np.asarray((np.abs(places[..., None, :] - centres) < reach).all(axis=-1).sum(axis=-1))
+    across, up = (
+        np.abs(places[..., [axis]] - centres[:, axis]) < reach[..., axis] for axis in (0, 1)
+    )
+    return np.asarray((across & up).sum(axis=-1))

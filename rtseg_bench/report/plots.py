@@ -30,8 +30,8 @@ _MOST_ROWS, _MOST_PANELS, _LONGEST_NAME = 30, 6, 34
 _FONT = 9
 _INK, _FAINT, _RULE = "#1c2430", "#6b7583", "#e4e8ed"
 _COLOURS = ("#1f6fc0", "#d9620f", "#128a62", "#a347ba", "#b89400", "#c4162a")
-_HUMAN = "#c4162a"
-_KINDS = {"no neural model": _COLOURS[0], "neural model": _COLOURS[1]}
+_AGREEMENT_LINE = {"color": "#c4162a", "linestyle": "--", "linewidth": 1, "label": ANNOTATORS}
+_KINDS = {"neural model": _COLOURS[1], "other": _COLOURS[0]}
 _STYLE = {
     "font.size": _FONT,
     "text.parse_math": False,
@@ -84,11 +84,12 @@ def _own_style() -> Iterator[None]:
 
 
 def _overview(board: Board) -> Plot:
-    metric, tables = board.metric, board.tables[:_MOST_PANELS]
-    every = [(title, rows[:_MOST_PANELS]) for title, rows in board.overview]
+    metric, serious = board.metric, [table for table in board.tables if not table.is_smoke_test]
+    tables = (serious or board.tables)[:_MOST_PANELS]
+    every = [(title, rows[: len(tables)]) for title, rows in board.overview]
     lines = [line for line in every if any(row and row.result for row in line[1])][:_MOST_ROWS]
     names = [_short(title) for title, _ in lines]
-    left, panel, gap = max(map(_width, names)) + 16, max(112, 420 // len(tables)), 12
+    left, panel, gap = max(map(_width, names)) + 16, max(112, min(380, 600 // len(tables))), 12
     height = 15 * len(lines)
     figure = _figure(left + len(tables) * (panel + gap), height + 96)
     drawn = [row for _, rows in lines for row in rows if row and row.checked]
@@ -97,7 +98,7 @@ def _overview(board: Board) -> Plot:
     for column, table in enumerate(tables):
         axes = _axes(figure, left + column * (panel + gap), 60, panel, height)
         # The values stand in a margin to the right of the scale.
-        axes.set(xlim=(low - 0.03 * (high - low), high + (high - low) * 38 / (panel - 38)))
+        axes.set(xlim=(low - 0.04 * (high - low), high + (high - low) * 38 / (panel - 38)))
         ticks = [tick for tick in MaxNLocator(2).tick_values(low, high) if low <= tick <= high]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.set_yticks(range(len(lines)) if column == 0 else [], names if column == 0 else [])
@@ -126,8 +127,8 @@ def _overview(board: Board) -> Plot:
                 weight="bold" if row and row.rank == 1 else "normal",
             )
         _dots(axes, points, metric, upright=False)
-        if table.annotators and (value := table.annotators.value(metric)) is not None:
-            axes.axvline(value, color=_HUMAN, linestyle="--", linewidth=1, label=ANNOTATORS)
+        for value in _agreement(table, metric):
+            axes.axvline(value).set(**_AGREEMENT_LINE)
     _legend(figure, 16)
     key = (
         f"{_capital(wording.metric_name(metric))}, 95% intervals. Bold: first rank."
@@ -135,8 +136,10 @@ def _overview(board: Board) -> Plot:
     )
     figure.text(0.5, 8 / (height + 96), key, ha="center", color=_FAINT, size=_FONT - 1)
     caption = f"{_capital(wording.metric_name(metric))} of each segmenter, with 95% intervals."
-    if len(tables) < len(board.tables) or len(lines) == _MOST_ROWS:
-        caption += f" At most {_MOST_ROWS} segmenters and {_MOST_PANELS} benchmarks are drawn."
+    if left_out := [table.title for table in board.tables[len(tables) :]]:
+        caption += f" Not drawn: {', '.join(left_out)}."
+    if len(lines) == _MOST_ROWS:
+        caption += f" At most {_MOST_ROWS} segmenters are drawn."
     return Plot("plots/overview.svg", "Overview", caption, _svg(figure))
 
 
@@ -159,17 +162,17 @@ def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
     powers = [x for _, x, _ in points]
     first, last = math.floor(min(powers) - 0.3), math.ceil(max(powers) + 0.3)
     decades = range(first, last + 1)
-    axes.set_xticks(decades, [f"{10.0**power:,.{max(0, -power)}f}" for power in decades])
+    axes.set_xticks(decades, [_duration(power) for power in decades])
     axes.set_xlim(first, last)
-    axes.set_xlabel(f"Uncached seconds for {CHARACTERS:,} characters (log scale)")
+    axes.set_xlabel(f"Uncached time for {CHARACTERS:,} characters (log scale)")
     axes.set_ylabel(_capital(wording.metric_name(metric)))
     _dots(axes, points, metric, upright=True)
-    if table.annotators and (value := table.annotators.value(metric)) is not None:
-        axes.axhline(value, color=_HUMAN, linestyle="--", linewidth=1, label=ANNOTATORS)
+    for value in (agreement := _agreement(table, metric)):
+        axes.axhline(value).set(**_AGREEMENT_LINE)
     axes.margins(y=0.08)
     numbers = {name: f" [{n}]" * (len(machines) > 1) for n, name in enumerate(machines, 1)}
     names = [_short(r.title) + wording.mark(r) + numbers[t.run.hardware] for r, t, _ in shown]
-    _name_points(axes, frame, [point[1:] for point in points], names)
+    _name_points(axes, frame, [point[1:] for point in points], names, agreement)
     _legend(figure, 14 * len(machines) + 2)
     hardware = [f"{numbers[name]} {printable(name)}".strip() for name in machines]
     figure.text(0.5, 0.015, "\n".join(hardware), ha="center", color=_FAINT, size=_FONT - 1)
@@ -208,6 +211,9 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
             linewidth=2.2 if curve.is_control else 1.3,
         )
     axes.set(xlabel="Boundary recall", ylabel="Boundary precision", xlim=(-0.02, 1.02))
+    # Zoomed in any further, noise would look like a signal.
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(min(bottom, top - 0.3), top)
     _legend(figure, 2)
     caption = (
         f"Each point is one value of {SIGNAL_OPTION} on all the traces, with the options that the"
@@ -215,8 +221,8 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
     )
     if any(curve.is_control for curve in curves):
         caption += (
-            " The control cuts at random, at a rising rate: a signal beats chance where its line"
-            " lies above the control's."
+            " The control cuts at random, at a rising rate: a signal beats chance only where its"
+            " line lies clearly above the control's."
         )
     path = f"plots/{table.slug}.precision-recall.svg"
     yield Plot(path, "Precision against recall", caption, _svg(figure))
@@ -242,19 +248,34 @@ def _dots(
                 axes.plot(*zip(*places, strict=True), "o")[0].set(**style)
 
 
+def _agreement(table: Table, metric: Metric) -> list[float]:
+    values = (row.value(metric) for row in table.rows if row.result is None)
+    return [value for value in values if value is not None]
+
+
+def _duration(power: int) -> str:
+    """10 to the `power` seconds."""
+    unit = max(-2, min(0, power // 3))
+    return f"{10.0 ** (power - 3 * unit):g} {('s', 'ms', 'µs')[-unit]}"
+
+
 def _kind(row: Row) -> str:
     runs = [row.result, row.timing and row.timing.run]
-    return list(_KINDS)[any(run and run.segmenter.model for run in runs)]
+    return "neural model" if any(run and run.segmenter.model for run in runs) else "other"
 
 
 def _name_points(
-    axes: Axes, frame: tuple[int, int], points: Sequence[tuple[float, float]], names: Sequence[str]
+    axes: Axes,
+    frame: tuple[int, int],
+    points: Sequence[tuple[float, float]],
+    names: Sequence[str],
+    rules: Sequence[float],
 ) -> None:
     corner, far = np.array([axes.get_xlim(), axes.get_ylim()]).T
     scale = np.array(frame) / (far - corner)
     places = (np.array(points) - corner) * scale
     sizes = np.array([(_width(name) + 3, _FONT + 2) for name in names])
-    centres, ends = place_labels(places, sizes, frame)
+    centres, ends = place_labels(places, sizes, frame, [(y - corner[1]) * scale[1] for y in rules])
     for name, place, centre in zip(names, places, centres, strict=True):
         # Anchored on the side of its point, a name stays beside it in a narrower font.
         side = int(np.clip((centre[0] - place[0]) / 10, -1, 1))
@@ -302,9 +323,10 @@ def _svg(figure: Figure) -> str:
 
 
 def _compact(tag: re.Match[str]) -> str:
-    """A tag at half the size: no indentation, two decimals and one font."""
+    """A tag at half the size: no indentation, two decimals, and the font named only once."""
     text = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(tag[0].split()))
-    return re.sub(r"'DejaVu Sans',[^;\"]*", "'DejaVu Sans',Arial,sans-serif", text)
+    text = re.sub(r'font-family: [^;"]*;? ?| transform="rotate\(-?0 [^"]*"', "", text)
+    return text.replace("<svg ", '<svg font-family="DejaVu Sans,Arial,sans-serif" ')
 
 
 def _short(name: str) -> str:

@@ -22,7 +22,8 @@ Json = dict[str, Any]
 def viewer_page(items: Iterable[tuple[Trace, Sequence[Segment]]], title: str) -> str:
     """A page of traces and their segments, without gold, in the order given."""
     labels: dict[str | None, int] = {}
-    traces, answers = [], []
+    traces: list[Json] = []
+    answers = []
     for trace, segments in items:
         text = _Text(trace, labels)
         column = text.column(segments, boundaries(trace.text, segments))

@@ -1,6 +1,6 @@
 """What a board says in words, the same in every format."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rtseg_bench.metrics.catalogue import Metric
@@ -11,10 +11,11 @@ from rtseg_bench.results.model import Result
 
 OUT_OF_FOLD, UNRANKED = "†", "‡"
 NOT_RUN = "not run"
-SECONDS = "s / 10k"
+SECONDS = "s/10k"
 MARKS = (
-    f"{OUT_OF_FOLD} Out of fold: it learned from this benchmark, but never from the trace that it"
-    f" cut, nor from that trace's question. {UNRANKED} Unranked; the benchmark's table says why."
+    f"{OUT_OF_FOLD} Out of fold: it learned from these texts, but each trace was cut with weights"
+    f" or settings that never met its question."
+    f" {UNRANKED} Unranked; the benchmark's table says why."
 )
 COLUMNS = (
     "P, R and F1 match cuts one to one within the tolerance; B is boundary similarity; IoU is the"
@@ -43,11 +44,16 @@ def mark(row: Row) -> str:
     return OUT_OF_FOLD if row.result and row.result.exposure == "out-of-fold" else ""
 
 
+def absent(line: Sequence[Row | None]) -> str:
+    """An empty cell in a line of the overview. Annotators are not something that one runs."""
+    return NOT_RUN if any(row and row.result for row in line) else "-"
+
+
 def card(table: Table) -> dict[str, str]:
     own = table.benchmark.card
     facts = {
         "Data": own.description,
-        "Traces scored": str(table.traces),
+        "Traces": str(table.traces),
         "Gold": own.labelled_by,
         "Limits": own.limits,
         "Source": own.source,
