@@ -31,7 +31,7 @@ _FONT = 9
 _INK, _FAINT, _RULE = "#1c2430", "#6b7583", "#e4e8ed"
 _COLOURS = ("#1f6fc0", "#d9620f", "#128a62", "#a347ba", "#b89400", "#c4162a")
 _AGREEMENT_LINE = {"color": "#c4162a", "linestyle": "--", "linewidth": 1, "label": ANNOTATORS}
-_KINDS = {"neural model": _COLOURS[1], "other": _COLOURS[0]}
+_KINDS = {"neural model": _COLOURS[1], "other segmenter": _COLOURS[0]}
 _STYLE = {
     "font.size": _FONT,
     "text.parse_math": False,
@@ -94,12 +94,17 @@ def _overview(board: Board) -> Plot:
     figure = _figure(left + len(tables) * (panel + gap), height + 96)
     drawn = [row for _, rows in lines for row in rows if row and row.checked]
     extent = [metric.best, *(value for row in drawn if (value := row.value(metric)) is not None)]
+    extent += [end for row in drawn for end in row.interval(metric) or ()]
     low, high = min(0, *extent), max(1, *extent)
     for column, table in enumerate(tables):
         axes = _axes(figure, left + column * (panel + gap), 60, panel, height)
         # The values stand in a margin to the right of the scale.
         axes.set(xlim=(low - 0.04 * (high - low), high + (high - low) * 38 / (panel - 38)))
-        ticks = [tick for tick in MaxNLocator(2).tick_values(low, high) if low <= tick <= high]
+        ticks = [
+            tick
+            for tick in MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
+            if low <= tick <= high
+        ]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.set_yticks(range(len(lines)) if column == 0 else [], names if column == 0 else [])
         axes.set_ylim(len(lines) - 0.5, -0.5)
@@ -261,7 +266,7 @@ def _duration(power: int) -> str:
 
 def _kind(row: Row) -> str:
     runs = [row.result, row.timing and row.timing.run]
-    return "neural model" if any(run and run.segmenter.model for run in runs) else "other"
+    return "neural model" if any(run and run.segmenter.model for run in runs) else "other segmenter"
 
 
 def _name_points(
