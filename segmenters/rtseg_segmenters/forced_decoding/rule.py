@@ -4,6 +4,8 @@ import numpy as np
 
 from rtseg_bench import Segment, segments_from_cuts
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 def mean_shifts(signal: np.ndarray, window: int) -> np.ndarray:
     """The mean of `window` tokens from each token on, less that of the `window` before it.
@@ -21,16 +23,18 @@ def mean_shifts(signal: np.ndarray, window: int) -> np.ndarray:
 def strongest(strengths: np.ndarray, percentile: float) -> np.ndarray:
     """The z-scores of the strengths that lie above their percentile; NaN for the others.
 
-    So many top-k shifts reach the largest possible value that the percentile often does too.
-    The tie at the top is then kept, since nothing at all would lie above it.
+    Many top-k shifts reach the largest possible value, and then nothing would lie above the
+    percentile. So ties are ranked too, in an order that spreads the winners over the trace.
     """
-    known = strengths[~np.isnan(strengths)]
-    if not known.size or known.min() == known.max():
-        return np.full(len(strengths), np.nan)
-    chosen = strengths > np.percentile(known, percentile)
-    if percentile < 100:
-        chosen |= strengths == known.max()
-    return np.where(chosen, (strengths - known.mean()) / known.std(), np.nan)
+    scores = np.full(len(strengths), np.nan)
+    [places] = np.nonzero(~np.isnan(strengths))
+    known = strengths[places]
+    if known.size and known.min() < known.max():
+        spread = np.arange(known.size) * _GOLDEN_RATIO % 1
+        ranks = np.lexsort([spread, known]).argsort()
+        chosen = ranks * 100 > percentile * (known.size - 1)
+        scores[places[chosen]] = (known[chosen] - known.mean()) / known.std()
+    return scores
 
 
 def scored_segments(text: str, candidates: np.ndarray, scores: np.ndarray) -> list[Segment]:

@@ -71,7 +71,9 @@ class Checkpoint:
     def load(self, auto_class: Any, **settings: Any) -> Any:
         """A tokenizer, a config or a model, at this revision."""
         with _naming_faults(self.name), quietly():
-            return auto_class.from_pretrained(self.name, revision=self.revision, **settings)
+            return auto_class.from_pretrained(
+                self.name, revision=self.revision, trust_remote_code=False, **settings
+            )
 
 
 @contextmanager

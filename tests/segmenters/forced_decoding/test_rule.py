@@ -96,12 +96,20 @@ def test_candidates_are_the_punctuation_baselines_and_use_the_token_that_holds_t
     assert [s.score for s in segments[1:]] == pytest.approx(zscore([2, 3, 4, 1])[:3])
 
 
-@pytest.mark.parametrize(("quantile", "expected"), [(0, [2, 3, 4, 5]), (90, [2, 4, 5]), (100, [])])
-def test_a_tie_at_the_top_is_cut_whole(llama, quantile, expected):
-    text, signals, _ = random_case([1] * 6)
-    tied = signals._replace(shift=np.array([0, 0.1, 0.8, 0.5, 0.8, 0.8]))
-    engine = TopKShift(TopKShiftOptions(model_name=llama, window=0, quantile=quantile), Context())
-    assert list(cuts(engine.cut(text, tied))) == expected
+def test_a_tie_at_the_percentile_gives_its_share_of_cuts_all_along_the_trace(llama):
+    text, signals, _ = random_case([1] * 101)
+    tied = signals._replace(shift=np.where(np.arange(101) % 2, 0.8, signals.shift / 2))
+    few, more = (
+        cuts(
+            TopKShift(
+                TopKShiftOptions(model_name=llama, window=0, quantile=quantile), Context()
+            ).cut(text, tied)
+        )
+        for quantile in (90, 80)
+    )
+    assert (len(few), len(more)) == (10, 20)
+    assert set(few) < set(more) < set(range(1, 101, 2))
+    assert {token // 25 for token in few} == {0, 1, 2, 3}
 
 
 def test_a_flat_signal_gives_no_cut(llama):
