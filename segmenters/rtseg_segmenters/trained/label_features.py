@@ -1,0 +1,88 @@
+"""What tells a piece's label: its own words and shape, and those of its sentence."""
+
+import numpy as np
+
+from rtseg_segmenters.trained.linear import Bag, Block, Table
+from rtseg_segmenters.trained.pieces import Item
+from rtseg_segmenters.trained.reading import Count, Reading, shifted, with_neighbours
+from rtseg_segmenters.trained.states import States
+from rtseg_segmenters.trained.tokens import grams, hashed, mixed
+
+_EARLY_TOKENS = 6
+
+
+def label_table(reading: Reading, states: States | None) -> Table:
+    piece, sentence = reading.pieces[:-1, None], reading.sentence_of[:, None]
+    around = with_neighbours(reading.sentence_of, len(reading.sentences) - 1)
+    words = (0.8,) if states is None else (0.5,)
+    table = {
+        "piece words": Block(_words(reading, reading.pieces), piece, words),
+        "sentence words": Block(_words(reading, reading.sentences), sentence, words),
+        "piece shape": Block(_shapes(reading, reading.pieces), piece, (1.2,)),
+        "sentence shape": Block(_shapes(reading, reading.sentences), around, (1.2, 0.6, 0.6)),
+    }
+    if states is None:
+        return table
+    firsts = np.hstack([piece, reading.sentences[sentence]])
+    lasts = np.hstack([piece, reading.sentences[sentence + 1] - 1])
+    return table | {
+        "piece state": Block(states.means, piece, (2.8,), True),
+        "sentence state": Block(states.merged(reading.sentences), around, (2.8, 1.4, 1.4), True),
+        "head state": Block(states.heads, firsts, (1.4, 1.4), True),
+        "tail state": Block(states.tails, lasts, (1.4, 1.4), True),
+    }
+
+
+def _words(reading: Reading, bounds: np.ndarray) -> Bag:
+    words = reading.prose.words
+    one, two, three, second_last, last = (
+        reading.token(words, bounds, step) for step in (0, 1, 2, -2, -1)
+    )
+    opening = mixed("opening", one, two)
+    ends = Bag.of(
+        0.5,
+        mixed("first", one),
+        opening,
+        mixed("first three", one, two, three),
+        mixed("last", last),
+        mixed("ending", second_last, last),
+        mixed("ends", one, last),
+    )
+    neighbours = Bag.of(
+        0.25,
+        mixed("opening before", shifted(opening, 1)),
+        mixed("last before", shifted(last, 1)),
+        mixed("first before", shifted(one, 1)),
+        mixed("first after", shifted(one, -1)),
+    )
+    owners, sizes = reading.owners(bounds)
+    places = np.arange(len(words)) - reading.places[bounds][owners]
+    early, paired = places < _EARLY_TOKENS, places < sizes - 1
+    return (
+        ends.plus(*neighbours[1:])
+        .plus(owners, mixed("word", words), sizes**-0.5)
+        .plus(owners[paired], grams("pair", words, 2)[paired], sizes[paired] ** -0.5)
+        .plus(owners[early], mixed("early", words[early]), np.full(early.sum(), 0.4))
+    )
+
+
+def _shapes(reading: Reading, bounds: np.ndarray) -> np.ndarray:
+    firsts, edges = bounds[:-1], reading.offsets[bounds]
+    before, after = edges[:-1], edges[-1] - edges[1:]
+    counts = np.diff(reading.totals[bounds], axis=0)
+    last = reading.token(reading.prose.words, bounds, -1)
+    columns = [
+        np.log1p(np.diff(edges)),
+        np.log1p(counts[:, [Count.WORDS, Count.NUMBERS, Count.RELATIONS]]),
+        counts[:, 1:] / np.maximum(1, counts[:, [Count.CONTENT]]),
+        counts[:, Count.RELATIONS : Count.BOXES + 1] > 0,
+        before / max(1, edges[-1]),
+        np.exp(-before / 300),
+        np.exp(-after / 300),
+        np.exp(-after / 50),
+        np.append(reading.breaks, 2)[np.column_stack([firsts, bounds[1:]])] > 0,
+        reading.opens_sentence[firsts],
+        reading.items[firsts, None] == [Item.HEADING, Item.BULLET, Item.NUMBER],
+        last[:, None] == [hashed(":"), hashed("?")],
+    ]
+    return np.column_stack(columns).astype(np.float32)

@@ -1,0 +1,77 @@
+"""Label each piece, choose the cuts, and give each segment the label of most of its text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtseg_bench import Context, InputError, Segment, Segmenter, Trace
+from rtseg_segmenters.trained.cut_features import cut_table
+from rtseg_segmenters.trained.label_features import label_table
+from rtseg_segmenters.trained.linear import probabilities
+from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
+from rtseg_segmenters.trained.reading import Reading
+from rtseg_segmenters.trained.states import StateReader, States
+from rtseg_segmenters.trained.weights import Weights
+
+
+class Lexical(Segmenter):
+    def __init__(self, options: LexicalOptions, context: Context) -> None:
+        if options.weights is None:
+            raise InputError("a trained segmenter needs the option `weights`")
+        self._weights, self._threshold = Weights.read(options.weights), options.threshold
+
+    def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
+        return [self._segments(Reading(trace), None) for trace in traces]
+
+    def _segments(self, reading: Reading, states: States | None) -> list[Segment]:
+        if not reading.trace.text:
+            return []
+        description, cutter, labeller = self._weights
+        labels = probabilities(labeller, label_table(reading, states)) if labeller else None
+        chances = probabilities(cutter, cut_table(reading, states, labels))[1:, 1]
+        cuts = likeliest(chances) if self._threshold is None else chances > self._threshold
+
+        firsts = np.append(0, np.flatnonzero(cuts) + 1)
+        edges = reading.offsets[np.append(firsts, -1)].tolist()
+        names: list[str | None] = [None] * len(firsts)
+        if labels is not None:
+            shares = np.add.reduceat(labels * np.diff(reading.offsets)[:, None], firsts)
+            names = [description.labels[best] for best in shares.argmax(1)]
+        return [*map(Segment, edges, edges[1:], names, [None, *chances[cuts].tolist()])]
+
+
+class Probe(Lexical):
+    batch_characters = 20_000
+
+    def __init__(self, options: ProbeOptions, context: Context) -> None:
+        super().__init__(options, context)
+        self._states = StateReader(options, context)
+        self.model = self._states.model
+        fitted = self._weights.description
+        for name, value in self._states.settings.items():
+            if value != fitted.reader.get(name):
+                raise InputError(
+                    f"these weights were fitted on {fitted.model_name} with {name}"
+                    f" {fitted.reader.get(name)!r}, not on {self.model.name} with {value!r};"
+                    " fit new ones with `rtseg-bench train`, then --set weights=FOLDER"
+                )
+
+    def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
+        readings = [Reading(trace) for trace in traces]
+        return [*map(self._segments, readings, self._states.read(readings))]
+
+
+def likeliest(chances: np.ndarray) -> np.ndarray:
+    """Flags the cuts whose expected F1 is about the best, if each is right with its chance.
+
+    >>> likeliest(np.array([0.9, 0.1, 0.45])).tolist()
+    [True, False, True]
+    """
+    order = np.argsort(-chances, kind="stable")
+    hits = chances[order].cumsum(dtype=np.float64)
+    scores = 2 * hits / (np.arange(1, len(hits) + 1) + chances.sum())
+    # Without cuts, F1 is 1 if the gold has none, and otherwise 0.
+    best = np.append(np.prod(1 - chances), scores).argmax()
+    flags = np.zeros(len(chances), bool)
+    flags[order[:best]] = True
+    return flags
