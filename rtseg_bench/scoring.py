@@ -9,6 +9,9 @@ from rtseg_bench.spans import labels_in
 from rtseg_bench.statistics.bootstrap import Estimates, estimate
 from rtseg_bench.types import Prediction, Segment
 
+_agreements: dict[str, Estimates | None] = {}
+"""By signature: every result on a benchmark holds the same."""
+
 
 def score_traces(
     benchmark: Benchmark, predictions: Sequence[Prediction], schema: Schema | None, tolerance: int
@@ -26,8 +29,12 @@ def score_traces(
 
 def annotator_agreement(benchmark: Benchmark, tolerance: int) -> Estimates | None:
     """The annotators against each other, on the traces that have several."""
-    shared = [gold for gold in benchmark.traces if len(gold.annotations) > 1]
-    return estimate([score_annotators(gold, tolerance) for gold in shared]) if shared else None
+    signature = benchmark.signature(tolerance)
+    if signature not in _agreements:
+        shared = [gold for gold in benchmark.traces if len(gold.annotations) > 1]
+        scores = [score_annotators(gold, tolerance) for gold in shared]
+        _agreements[signature] = estimate(scores) if scores else None
+    return _agreements[signature]
 
 
 def _gold_spellings(

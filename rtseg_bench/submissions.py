@@ -63,8 +63,8 @@ def rescored(result: Result, benchmark: Benchmark) -> Result:
         with located(f"{result.title} on {benchmark.name}, trace {gold.trace.id!r}"):
             segments = checked(gold.trace.text, prediction.segments, result.segmenter.label_schema)
         predictions.append(Prediction(() if prediction.error else segments, prediction.error))
-    fresh = assemble(
-        benchmark, predictions, result.segmenter, result.exposure, result.usage, result.tolerance
-    )
-    scored = ("metrics", "intervals", "traces", "benchmark")
+    info, out_of_fold = result.segmenter, result.exposure == "out-of-fold"
+    exposure = exposure_of(benchmark, info.tuned_on, out_of_fold=out_of_fold)
+    fresh = assemble(benchmark, predictions, info, exposure, result.usage, result.tolerance)
+    scored = ("metrics", "intervals", "traces", "benchmark", "exposure")
     return result.model_copy(update={field: getattr(fresh, field) for field in scored})

@@ -23,10 +23,11 @@ class Sample:
 
     def p_value(self, other: "Sample") -> float:
         """Two-sided: how often swapping the systems on some questions gives so large a gap."""
-        gaps = np.abs(
-            self.metric.of_totals(self.kept + other.swapped)
-            - self.metric.of_totals(other.kept + self.swapped)
+        ours, theirs = (
+            np.abs(self.metric.of_totals(a.kept + b.swapped) - self.metric.best)
+            for a, b in ((self, other), (other, self))
         )
+        gaps = np.abs(ours - theirs)
         # The first row swaps nothing. Ties count, so identical systems get 1.
         return float(np.mean(~(gaps < gaps[0] - _ROUNDING)))
 

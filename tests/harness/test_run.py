@@ -183,3 +183,11 @@ def test_light_commands_import_nothing_heavy(tmp_path, arguments):
         "matplotlib",
         "ray",
     }
+
+
+def test_scoring_again_trusts_neither_numbers_nor_exposure(cli):
+    cli("run", "-s", "whole", "--tuned-on", "starter-ta", *STARTER)
+    [honest] = load_results(["results"])
+    forged = honest.model_copy(update={"exposure": "unseen", "metrics": {"boundary_f1": 1}})
+    assert honest.exposure == "tuned"
+    assert rescored(forged, load_benchmark("starter-rf")) == honest

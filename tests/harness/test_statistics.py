@@ -106,3 +106,9 @@ def test_ranks_tie_what_cannot_be_told_apart():
     systems = [scores(values) for values in (base - 0.2, base, base + noise, [None] * 20)]
     assert tied_ranks(F1, systems) == [3, 1, 1, None]
     assert tied_ranks(METRICS["pk"], systems) == [1, 2, 2, None]
+
+
+def test_ratios_equally_far_from_one_are_tied():
+    ratio = METRICS["segment_ratio"]
+    under, over = (Sample(ratio, tallies([value] * 20)) for value in (0.75, 1.25))
+    assert under.p_value(over) == 1
