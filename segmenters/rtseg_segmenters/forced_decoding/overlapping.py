@@ -42,13 +42,16 @@ class OverlappingPass:
 
     def _states(self, tokens: Tokens, layers: Sequence[int] | None) -> list[Tensor]:
         length, stride = len(tokens.trace), max(1, int(tokens.window * STRIDE))
-        pieces, done = [], -1
+        outputs: list[Tensor] = []
+        done = 0
         for start in range(0, max(length - tokens.window, 0) + stride, stride):
             end = min(start + tokens.window, length)
             states = self._read([*tokens.prompt, *tokens.trace[start:end]], layers)
-            pieces.append([state[0, done - end :].clone() for state in states])
-            done = end
-        return [torch.cat(layer) for layer in zip(*pieces, strict=True)]
+            outputs = outputs or [each.new_empty(length + 1, each.shape[-1]) for each in states]
+            for output, state in zip(outputs, states, strict=True):
+                output[done : end + 1] = state[0, done - end - 1 :]
+            done = end + 1
+        return outputs
 
     def _read(self, ids: list[int], layers: Sequence[int] | None) -> list[Tensor]:
         head_inputs = []

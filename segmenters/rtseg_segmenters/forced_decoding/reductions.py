@@ -28,12 +28,22 @@ def token_signals(
     chunks = CPU_CHUNKS if states.is_cpu else ACCELERATOR_CHUNKS
     made, reduced = (max(1, size // vocabulary) for size in chunks)
     wanted = torch.tensor(targets, device=states.device)[:, None]
-    parts = [
-        _reduce(logits, ids.to(logits.device), top_k)
-        for rows, chunk in zip(states.split(made), wanted.split(made), strict=True)
-        for logits, ids in zip(head(rows).split(reduced), chunk.split(reduced), strict=True)
+    top_k = min(top_k, vocabulary)
+    # Filled in place: small results kept between the large logits would fragment the heap, by
+    # gigabytes on a long trace.
+    outputs = [
+        *torch.empty(2, len(targets), device=states.device),
+        torch.empty(len(targets), top_k, dtype=torch.int32, device=states.device),
+        torch.empty(len(targets), top_k, device=states.device),
     ]
-    surprisal, entropy, *tops = (torch.cat(part).cpu() for part in zip(*parts, strict=True))
+    done = 0
+    for rows in states.split(made):
+        for logits in head(rows).split(reduced):
+            span = slice(done, done := done + len(logits))
+            parts = _reduce(logits, wanted[span].to(logits.device), top_k)
+            for output, part in zip(outputs, parts, strict=True):
+                output[span] = part
+    surprisal, entropy, *tops = (output.cpu() for output in outputs)
     _check_finite(surprisal + entropy)
     shifts = [
         _shifts(*(top[start : start + SHIFT_CHUNK + 1].numpy() for top in tops))
@@ -72,7 +82,7 @@ def _top(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
     _, members, groups = grouped.shape
     best_groups = grouped.amax(1).topk(min(k, groups), sorted=False).indices
     ids = best_groups[..., None] + torch.arange(0, members * groups, groups, device=logits.device)
-    values, places = logits.gather(1, ids.flatten(1)).topk(min(k, logits.shape[1]))
+    values, places = logits.gather(1, ids.flatten(1)).topk(k)
     return values, ids.flatten(1).gather(1, places)
 
 
