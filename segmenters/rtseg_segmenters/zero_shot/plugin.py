@@ -1,15 +1,46 @@
 """Registers the zero-shot engines. Imports no torch."""
 
-from rtseg_bench import GENERIC, RF, TA, SegmenterSpec, hookimpl
-from rtseg_segmenters.zero_shot.options import RfOptions, TaOptions, ZeroShotOptions
+from functools import partial
 
-F = "rtseg_segmenters.zero_shot.segmenter:ZeroShotSegmenter"
+from rtseg_bench import GENERIC, RF, TA, SegmenterSpec, hookimpl
+from rtseg_segmenters.zero_shot import options
+
+_engine = partial(SegmenterSpec, factory="rtseg_segmenters.zero_shot.segmenter:ZeroShotSegmenter")
+_plain = partial(_engine, tuned_on=())
+_calibrated = partial(_engine, tuned_on=("starter", "r1-ta"))
 
 
 @hookimpl
 def rtseg_segmenters() -> list[SegmenterSpec]:
     return [
-        SegmenterSpec("zeroshot", F, ZeroShotOptions, GENERIC, tuned_on=()),
-        SegmenterSpec("zeroshot-rf", F, RfOptions, RF, tuned_on=()),
-        SegmenterSpec("zeroshot-ta", F, TaOptions, TA, tuned_on=()),
+        _plain(
+            "zeroshot",
+            options=options.ZeroShotOptions,
+            schema=GENERIC,
+            description="Labels units with an NLI model, from seven generic labels or your own",
+        ),
+        _plain(
+            "zeroshot-rf",
+            options=options.RfOptions,
+            schema=RF,
+            description="zeroshot with the ReasoningFlow labels",
+        ),
+        _plain(
+            "zeroshot-ta",
+            options=options.TaOptions,
+            schema=TA,
+            description="zeroshot with the Thought Anchors labels",
+        ),
+        _calibrated(
+            "zeroshot-rf-calibrated",
+            options=options.CalibratedRfOptions,
+            schema=RF,
+            description="zeroshot-rf with a description and a fitted prior for each label",
+        ),
+        _calibrated(
+            "zeroshot-ta-calibrated",
+            options=options.CalibratedTaOptions,
+            schema=TA,
+            description="zeroshot-ta with a description and a fitted prior for each label",
+        ),
     ]

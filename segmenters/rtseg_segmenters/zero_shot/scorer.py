@@ -64,7 +64,7 @@ class Scorer:
 
 
 def near_ties(scores: np.ndarray, margin: float) -> np.ndarray:
-    """Marks the contenders in each row that has several. An overflow puts its whole row in doubt."""
+    """Marks the contenders in each row that has several. After an overflow, all contend."""
     overflowed = ~np.isfinite(scores).all(axis=1, keepdims=True)
     close = overflowed | (scores >= scores.max(axis=1, keepdims=True) - margin)
     contested: np.ndarray = close & (close.sum(axis=1, keepdims=True) > 1)

@@ -1,12 +1,14 @@
 """Label each unit, and merge neighbours that have the same label."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
 from rtseg_bench import Context, Segment, Segmenter, Trace, tiled
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.unit_texts import unit_texts
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
+from rtseg_segmenters.zero_shot.reference import REFERENCE_UNITS
 from rtseg_segmenters.zero_shot.scorer import Scorer
 
 
@@ -16,6 +18,7 @@ class ZeroShotSegmenter(Segmenter):
         self.options = options
         self.context = context
         self.scorer = Scorer(checkpoint, context)
+        self.hypotheses = list(options.hypotheses.values())
         self.schema = options.label_schema
         self.model = checkpoint.info
         # A CPU is soon busy, and saves its progress after each batch; a GPU needs far more.
@@ -30,10 +33,17 @@ class ZeroShotSegmenter(Segmenter):
         ]
 
     def label(self, units: Sequence[str]) -> list[str]:
-        best, truncated = self.scorer.best(units, self.options.hypotheses, self.options.offsets)
+        best, truncated = self.scorer.best(units, self.hypotheses, self.priors)
         if truncated.any():
             self.context.counts["truncated_units"] += int(truncated.sum())
         return [self.options.labels[index] for index in best]
+
+    @cached_property
+    def priors(self) -> Sequence[float]:
+        if fixed := self.options.fixed_priors:
+            return fixed
+        logits, _ = self.scorer.table(REFERENCE_UNITS, self.hypotheses, "float32")
+        return list(logits.mean(axis=0))
 
 
 def _changes(spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> list[Segment]:
