@@ -11,7 +11,6 @@ from unittest.mock import patch
 from rtseg_bench.errors import InputError, describe
 
 LOCAL = "local"
-# Ray's core writes some of its log to standard output, where the results go.
 _QUIET = {"RAY_BACKEND_LOG_LEVEL": "fatal", "RAY_DATA_LOG_LEVEL": "CRITICAL"}
 _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 # Despite its name this holds on Linux too. Without it Ray swaps 127.0.0.1 for the address that
@@ -24,11 +23,12 @@ def connected(address: str) -> Iterator[None]:
     if find_spec("ray") is None:
         raise InputError("--ray needs Ray: pip install 'rtseg-bench[ray]'")
     variables = _QUIET | os.environ | _NO_STATISTICS | (_LOOPBACK_ONLY if address == LOCAL else {})
-    with patch.dict(os.environ, variables):
+    # Ray reports a lost worker on standard output, where the results go.
+    with patch.dict(os.environ, variables), redirect_stdout(sys.stderr):
         import ray
 
         try:
-            with ExitStack() as stack, redirect_stdout(sys.stderr):
+            with ExitStack() as stack:
                 settings = _local_settings(stack) if address == LOCAL else {}
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **settings)  # type: ignore[arg-type]
         except (ConnectionError, RuntimeError, ValueError, ImportError) as error:

@@ -95,7 +95,7 @@ class RayRunner(Runner):
         threads = next(n for n in range(max(cores), 0, -1) if sum(c // n for c in cores) >= size)
         return size, {"num_cpus": threads}
 
-    def _dataset(self, queue: Queue, size: int, resources: dict[str, Any]) -> "ray.data.Dataset":
+    def _dataset(self, queue: Queue, size: int, resources: dict[str, Any]) -> Any:
         context = DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
@@ -111,7 +111,7 @@ class RayRunner(Runner):
             ray_remote_args={"max_retries": 0},
         )
         return source.map_batches(
-            _Worker,  # type: ignore[arg-type]
+            _Worker,
             fn_constructor_args=(self.recipe, self.model, max(resources["num_cpus"], 1)),
             batch_size=None,
             batch_format="pyarrow",
@@ -198,7 +198,7 @@ class _QueueSource(Datasource):
     """Lets Ray Data read what only the driver can see, such as its standard input."""
 
     def __init__(self, queue: Queue) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.queue = queue
 
     def estimate_inmemory_data_size(self) -> None:

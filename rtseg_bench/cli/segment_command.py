@@ -116,6 +116,7 @@ def command(
     name = segmenter or BEST_ON_THE_BOARD[schema or "ta"]
     labels = LabelSummary() if summary else None
     runners = flags.make_runners([name], settings, model, no_cache)
+    stdout = sys.stdout.buffer  # Under Ray, sys.stdout leads to standard error.
     with flags.on_ray(runners, ray, workers) as [runner]:
         _check_schema(runner, schema)
         job = Job(corpus, runner, limits, limit)
@@ -124,7 +125,7 @@ def command(
                 writer = Writer(job, written_as, labels, lambda done: update("Traces", done, limit))
                 writer.to_file(file, resume=resume, overwrite=overwrite)
         else:
-            Writer(job, written_as, labels, lambda _: None).to_stream(out)
+            Writer(job, written_as, labels, lambda _: None).to_stream(out, stdout)
     if file and job.position.traces:
         say(f"{job.position.traces:,} traces, cut by {runner.name}, are in {file}")
     if labels and labels.traces:

@@ -1,5 +1,6 @@
 """Finding the reasoning and the question in a record, whatever program wrote it."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ OUTPUT_FIELDS = (
     *("generation", "generations", "solution", *_CHAT_FIELDS),
 )
 _NEVER_REASONING = {*ID_FIELDS, *QUESTION_FIELDS, "system", "system_prompt"}
+_PACKED = re.compile(r"""(?:\[\s*\{?|\{)\s*["']""")
 _USERS = ("user", "human")
 _ASSISTANTS = ("assistant", "gpt", "model", "ai", "bot")
 _BLOCKS = ("thinking", "redacted_thinking", "reasoning", "text", "message")
@@ -90,16 +92,19 @@ def generation_of(output: str) -> Generation:
 
 def id_in(fields: Record) -> str | None:
     for key in ID_FIELDS:
-        if isinstance(value := fields.get(key), str | int | float) and str(value).strip():
-            return str(value)
+        if isinstance(value := fields.get(key), str | int | float) and str(value).strip() not in (
+            "",
+            "nan",
+        ):
+            return str(value).strip()
     return None
 
 
 def question_in(fields: Record) -> str | None:
     for key in QUESTION_FIELDS:
         value = fields.get(key)
-        if isinstance(value, list):
-            asked = [_said(turn) for turn in value if _role(turn) in _USERS]
+        if isinstance(turns := _unpacked(value), list) and any(map(_role, turns)):
+            asked = [_said(turn) for turn in turns if _role(turn) in _USERS]
             value = asked[-1] if asked else None
         if isinstance(value, str) and value.strip():
             return value
@@ -107,9 +112,9 @@ def question_in(fields: Record) -> str | None:
 
 
 def _generations(value: Any) -> list[Generation]:
-    value = _unpacked(value)
     if isinstance(value, str):
-        return [generation_of(value)]
+        inner = _unpacked(value)
+        return (inner is not value and _generations(inner)) or [generation_of(value)]
     if isinstance(value, dict):
         return _in_fields(value)
     if not isinstance(value, list):
@@ -189,14 +194,16 @@ def _in_chat(turns: list[Any]) -> list[Generation]:
 
 
 def _in_blocks(blocks: list[Record]) -> list[Generation]:
-    thinking, answer, hidden = [], [], False
+    thinking: list[str] = []
+    answer: list[str] = []
+    hidden = False
     for block in blocks:
         if block.get("type") in ("thinking", "redacted_thinking", "reasoning") or (
             block.get("thought") is True
         ):
             thinking += _texts(block)
             hidden = True
-        elif _is_block(block):
+        elif _role(block) not in _USERS:
             answer += _texts(block)
     if not hidden:
         return [generation_of("".join(answer))]
@@ -239,8 +246,10 @@ def _joined(*texts: str) -> str:
 
 
 def _unpacked(value: Any) -> Any:
-    """Tables hold lists of messages or generations as JSON text."""
-    if isinstance(value, str) and value.startswith(('[{"', '["', '{"')):
+    """Tables hold lists of messages or generations as JSON, or as pandas prints them."""
+    if isinstance(value, str) and _PACKED.match(value):
         with suppress(ValueError):
             return json.loads(value)
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+            return json.loads(json.dumps(ast.literal_eval(value)))
     return value

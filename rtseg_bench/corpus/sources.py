@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import IO, cast
 
 from rtseg_bench.corpus.tables import csv_rows, parquet_rows
-from rtseg_bench.corpus.text_streams import Rows, json_lines, json_values, whole_text
+from rtseg_bench.corpus.text_streams import (
+    MAX_RECORD_CHARACTERS,
+    Rows,
+    json_lines,
+    json_values,
+    whole_text,
+)
 from rtseg_bench.errors import InputError
 from rtseg_bench.readers.json_records import opened
 
@@ -81,7 +87,7 @@ def read_rows(path: Path, given: InputFormat | None, encoding: str, field: str |
 
 def _text_rows(rewound: "_Rewound", kind: InputFormat | None, field: str | None) -> Rows:
     head, file = rewound.head, cast(IO[str], rewound)
-    if "\0" in head:
+    if head.count("\0") > 1 + len(head) // 100:
         raise InputError(
             "it is UTF-16 (pass --encoding utf-16, or save it as UTF-8), or not text at all"
             " (save a workbook as CSV; unpack an archive)"
@@ -104,7 +110,7 @@ class _Rewound:
     def __init__(self, file: IO[str]) -> None:
         self.head = file.read(_HEAD_CHARACTERS)
         if self.head.endswith("\r"):
-            self.head += file.readline(_HEAD_CHARACTERS)
+            self.head += file.readline(MAX_RECORD_CHARACTERS)
         self._start, self._rest = io.StringIO(self.head, newline=""), file
 
     def read(self, size: int) -> str:

@@ -19,7 +19,12 @@ def csv_rows(file: IO[str], field: str | None) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     head = list(islice(file, _HEADER_WITHIN_LINES))
     above, delimiter, header = _find_header(head, field)
-    rows = csv.reader(chain(head[above + 1 :], file), delimiter=delimiter, strict=True)
+    rows = csv.reader(
+        chain(head[above + 1 :], file),
+        delimiter=delimiter,
+        skipinitialspace=f"{delimiter} " in head[above],
+        strict=True,
+    )
     while True:
         place = f"line {above + rows.line_num + 2}"
         try:
@@ -55,7 +60,11 @@ def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list
         wanted = {shapes.field_key(field), shapes.field_key(field.partition(".")[0])}
     known = {*wanted, *shapes.ID_FIELDS, *shapes.QUESTION_FIELDS}
     choices = [
-        (number, delimiter, _names(next(csv.reader([line], delimiter=delimiter), [])))
+        (
+            number,
+            delimiter,
+            _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])),
+        )
         for number, line in enumerate(head)
         for delimiter in _DELIMITERS
     ]

@@ -1,11 +1,11 @@
 """Running a job into a file, a stream or a page."""
 
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from rtseg_bench.corpus.colours import terminal_text
 from rtseg_bench.corpus.formats import OutputFormat, Segmented, steps_line, trace_line
@@ -30,9 +30,9 @@ class Writer:
     ) -> None:
         self.job, self.format, self.summary, self.progress = job, output_format, summary, progress
 
-    def to_stream(self, device: Path | None) -> None:
+    def to_stream(self, device: Path | None, stdout: BinaryIO) -> None:
         """To standard output, or to something else that is no file, such as a named pipe."""
-        with device.open("ab") if device else nullcontext(sys.stdout.buffer) as stream:
+        with device.open("ab") if device else nullcontext(stdout) as stream:
             if self.format == OutputFormat.HTML:
                 stream.write(self._page())
                 return

@@ -26,20 +26,21 @@ class Resizing:
         self.text, self.segments, self.counter = text, segments, counter
         self.starts = [segment.start for segment in segments]
         self.counts = {segment[:2]: count for segment, count in zip(segments, counts, strict=True)}
-        self.token_ends = np.maximum.accumulate(np.array([0, *counter.ends(text)]))
+        spans = np.array(counter.spans(text), np.int64).reshape(-1, 2)
+        self.token_starts, self.token_ends = np.maximum.accumulate(spans).T
         self.strengths = np.zeros(len(text), np.int64)
         for rate in installed().cut_raters:
             self.strengths += rate(text)
         self.own_values = self._own_values()
 
     def steps(self, least: int, most: int) -> list[Segment]:
-        tokens = len(self.token_ends) - 1
+        tokens = len(self.token_ends)
         if tokens <= min(least, most):
             return [self._step(0, len(self.text))]
         # Between tokens any place will do; inside one, only a place that is better than none.
         usable = self.strengths > self.strengths.min()
         usable[1:] &= self.strengths[1:] > self.strengths[:-1]
-        usable[self.token_ends[self.token_ends < len(self.text)]] = True
+        usable[self.token_starts[self.token_starts < len(self.text)]] = True
         levels = np.unique(self.strengths[usable])[::-1].tolist()
         # The shortest step can be no longer than the mean of the fewest steps.
         least = min(least, tokens // -(-tokens // most))
@@ -81,21 +82,22 @@ class Resizing:
             for place, level in zip(places, weakness, strict=False)
         ] + [0]
         # A token that a cut goes through counts on both sides.
-        before = self.token_ends.searchsorted(array, "right") - 1
-        through = before + (self.token_ends[before] < array)
-        firsts, stops = (
-            before.searchsorted(through - most),
-            before.searchsorted(through - least, "right"),
-        )
-        windows = list(zip(firsts.tolist(), stops.tolist(), strict=True))
+        before = self.token_ends.searchsorted(array, "right")
+        through = self.token_starts.searchsorted(array)
         index = {place: number for number, place in enumerate(places)}
         measured: dict[int, dict[int, bool]] = defaultdict(dict)
-        news = list(self.counts)
+        news, bias, attempts = list(self.counts), 0, 0
         while True:
             for start, end in news:
                 if start in index and end in index:
                     measured[index[end]][index[start]] = least <= self.counts[start, end] <= most
-            path = best_path(values, windows, measured)
+            # Plans that keep failing stay further from the limits, so that the attempts are few.
+            margin = min(attempts // 3, (most - least) // 4)
+            firsts = before.searchsorted(through + bias - (most - margin))
+            stops = before.searchsorted(through + bias - (least + margin), "right")
+            path = best_path(
+                values, list(zip(firsts.tolist(), stops.tolist(), strict=True)), measured
+            )
             if path is None:
                 return None
             edges = [places[number] for number in path]
@@ -104,6 +106,10 @@ class Resizing:
             self.counts.update(zip(news, counts, strict=True))
             if all(least <= count <= most for count in counts):
                 return edges
+            # Some tokenizers start every text with a token of their own.
+            alone = np.array([self.counts[span] for span in pairwise(edges)])
+            bias = int(np.median(alone - (through[path[1:]] - before[path[:-1]])))
+            attempts += 1
 
     def _step(self, start: int, end: int) -> Segment:
         """It takes the label that covers most of it."""

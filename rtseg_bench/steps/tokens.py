@@ -16,7 +16,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 class TokenCounter:
     def __init__(self, tokenizer: Any) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, processors
 
         backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
         if not isinstance(backend, Tokenizer):
@@ -26,16 +26,17 @@ class TokenCounter:
         self._tokenizer = Tokenizer.from_str(definition)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
+        # It would only trim the white space off the tokens' offsets.
+        self._tokenizer.post_processor = processors.Sequence([])
 
     def counts(self, texts: Sequence[str]) -> list[int]:
         encodable = [_SURROGATE.sub("\ufffd", text) for text in texts]
         encoded = self._tokenizer.encode_batch_fast(encodable, add_special_tokens=False)
         return [len(each) for each in encoded]
 
-    def ends(self, text: str) -> list[int]:
-        """The offset after each token."""
+    def spans(self, text: str) -> list[tuple[int, int]]:
         encoded = self._tokenizer.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
-        return [end for _, end in encoded.offsets]
+        return list(encoded.offsets)
 
 
 @lru_cache(maxsize=4)

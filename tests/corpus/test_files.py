@@ -1,0 +1,142 @@
+import csv
+import gzip
+import io
+import json
+import tracemalloc
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rtseg_bench.corpus import sources, text_streams
+from rtseg_bench.corpus.reader import Corpus, Reading
+
+ROWS = [
+    {"id": "007", "question": "Why; how?", "trace": 'Café, "two".\r\n\r\nThen; three.\nEnd.'},
+    {"id": "b", "question": "And?", "trace": "One. " * 30_000},
+]
+LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+
+
+def table(**dialect):
+    writer = csv.writer(text := io.StringIO(newline=""), **dialect)
+    writer.writerows([["ID", "Question", " Trace"], *(row.values() for row in ROWS)])
+    return text.getvalue()
+
+
+SAVED = {
+    "plain.jsonl": LINES.encode(),
+    "windows.jsonl": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+    "packed.jsonl.gz": gzip.compress(LINES.encode()),
+    "lines.json": LINES.encode(),
+    "array.json": json.dumps(ROWS).encode(),
+    "array.jsonl": json.dumps(ROWS, indent=1).encode("utf-8-sig"),
+    "jq.json": "\n".join(json.dumps(row, indent=2) for row in ROWS).encode(),
+    "no-suffix": LINES.encode(),
+    "plain.csv": table().encode(),
+    "tabs.TSV": table(delimiter="\t").encode(),
+    "excel.csv": f"Trace\r\n;;\r\n{table(delimiter=';')};;\r\n\r\n".encode("utf-8-sig"),
+    "plain.parquet": pd.DataFrame(ROWS).to_parquet(),
+}
+
+
+def rows_of(records):
+    return [{"id": r["id"], "question": r["question"], "trace": r["text"]} for r in records]
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_way_of_saving_gives_the_same_traces(segment, name):
+    Path(name).write_bytes(SAVED[name])
+    done, records = segment(name, "-s", "whole")
+    assert (done.code, rows_of(records)) == (0, ROWS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(("name", "text"), [("a.csv", table()), ("a.jsonl", LINES)], ids="ab")
+def test_another_encoding_is_named_as_the_cause(segment, encoding, name, text):
+    Path(name).write_bytes(text.encode(encoding))
+    done, _ = segment(name, "-s", "whole")
+    assert done.code and "--encoding" in done.err
+    assert rows_of(segment(name, "-s", "whole", "--encoding", encoding)[1]) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message", "code", "good"),
+    [
+        ("a.jsonl", '{"text": "a"}\n\n{"text": \n{"text": "b"}', "line 3: not valid JSON", 1, 2),
+        ("a.jsonl", '{"text": "a"}\n7\n{"x": 1}', "line 3: found no reasoning", 1, 1),
+        ("a.jsonl", json.dumps({"text": "a" * 5_000_001}), "the limit is 5,000,000", 2, 0),
+        ("a.txt", "a" * 5_000_001, "limit of 5,000,000", 2, 0),
+        ("a.json", '[{"text": "a"},\n{"text": "b"}', "line 2: not valid JSON", 2, 2),
+        ("a.csv", 'id,text\n1,"a\nb"\n2,c, d\n3,e', "line 4: the row has 3 cells", 1, 2),
+        ("a.csv", 'id,text\n1,a\n2,"b\n3,c', "line 3: not valid CSV", 2, 1),
+        ("a.csv", "id,words\n1,a", "--field", 2, 0),
+        ("a.csv", "text,text\na,b", "two columns", 2, 0),
+        ("a.parquet", "text", "as Parquet", 2, 0),
+        ("a.jsonl.gz", "text", "gzip", 2, 0),
+        ("a.jsonl", "\n", "no records", 2, 0),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_faults_are_placed_and_the_rest_go_on(segment, name, content, message, code, good):
+    Path(name).write_text(content)
+    done, records = segment(name)
+    assert (done.code, len(records)) == (code, good)
+    assert message in done.err and name in done.err
+
+
+def test_a_folder_gives_its_files_in_order_with_distinct_ids(cli, jsonl):
+    for name in ("b.jsonl", "a.jsonl", ".hidden.jsonl"):
+        jsonl(f"in/{name}", {"id": 1, "text": "Plan it. Do it."}, {"text": "More."})
+    Path("in/c.txt").write_bytes(b"\xef\xbb\xbfOne.\r\nTwo.")
+    Path("in/picture.png").write_bytes(b"\x89PNG")
+    for _ in range(2):
+        assert (
+            cli("segment", "in", "-s", "sentence", "--out", "in/z.jsonl", "--overwrite").code == 0
+        )
+    records = [json.loads(line) for line in Path("in/z.jsonl").read_text().splitlines()]
+    assert [r["id"] for r in records] == ["1", "a:2", "1@in/b.jsonl, line 1", "b:2", "c"]
+    assert (records[-1]["text"], records[-1]["meta"]) == ("One.\r\nTwo.", {"place": "in/c.txt"})
+    [row] = cli("score", "--predictions", "in/z.jsonl", "-b", "in/z.jsonl", "--json").json
+    assert (row["traces"], row["metrics"]["boundary_f1"]) == (5, 1)
+
+
+@pytest.mark.parametrize("piped", ["{x} is a set.", '{"text": "{x} is a set."}'])
+def test_standard_input_is_text_or_json(segment, monkeypatch, piped):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    assert [r["text"] for r in segment()[1]] == ["{x} is a set."]
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats(allow_nan=False) | st.text(), st.lists, max_leaves=5
+)
+
+
+@given(st.lists(st.dictionaries(st.text(), VALUES, max_size=3), max_size=4), st.integers(1, 9))
+def test_an_array_reads_as_json_does_wherever_the_pieces_end(records, piece):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_streams, "_PIECE", piece)
+        file = io.StringIO(json.dumps(records, indent=piece % 2 or None))
+        assert [value for _, value in text_streams.json_values(file)] == records
+
+
+@given(st.text("a\r\n"), st.integers(1, 9))
+def test_looking_at_the_start_changes_no_line(text, size):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sources, "_HEAD_CHARACTERS", size)
+        lines = list(sources._Rewound(io.StringIO(text, newline="")))
+    assert lines == text.splitlines(keepends=True)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv"])
+def test_reading_holds_only_a_little_of_the_file(tmp_path, suffix):
+    frame, path = pd.DataFrame({"text": ["word " * 1000] * 1000}), tmp_path / f"a.{suffix}"
+    lines = suffix == "jsonl"
+    frame.to_csv(path) if suffix == "csv" else frame.to_json(path, orient="records", lines=lines)
+    tracemalloc.start()
+    count = sum(1 for _ in Corpus([path], Reading()))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 1000 and peak < path.stat().st_size / 5

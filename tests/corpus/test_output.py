@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from rtseg_bench.cli.segment_command import BEST_ON_THE_BOARD
+from rtseg_bench.results.store import load_results, published_folder
+
+HOSTILE = "Is <script>x()</script> \x1b[2J\u2028 \ud83d bad? No."
+
+
+def test_steps_join_back_and_kept_columns_are_valid_json(segment, jsonl):
+    path = jsonl("in.jsonl", {"id": 3, "prompt": "Q", "text": HOSTILE, "reward": float("nan")})
+    [record] = segment(path, "--format", "steps", "--keep", "id", "--keep", "reward")[1]
+    steps = record.pop("completions")
+    assert record == {"id": 3, "reward": None, "prompt": "Q"}
+    assert ("".join(steps), steps[-1]) == (HOSTILE, "No.")
+
+
+def test_text_stays_text_in_a_terminal_and_on_a_page(cli, jsonl, monkeypatch):
+    command = ("segment", jsonl("in.jsonl", {"text": HOSTILE}), "-s", "sentence")
+    assert "\x1b" not in cli(*command, "--format", "colour").out
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    shown = cli(*command, "--format", "colour").out
+    assert "\x1b[2J" not in shown and "mNo.\x1b[0m" in shown
+    assert cli(*command, "--out", "page.html").code == 0
+    page = Path("page.html").read_text()
+    assert "bad? No." in page and "<script>x()" not in page
+
+
+def test_the_summary_gives_shares_and_transitions(cli, jsonl):
+    Path("f.py").write_text("def f(text): return [(0, 2, 'a'), (2, 6, 'b'), (6, 7, 'a')]")
+    path = jsonl("in.jsonl", {"text": "1 234 5"}, {"text": "1234567"})
+    command = ("segment", path, "-s", "f.py:f", "--summary")
+    assert cli(*command, "--json", "--out", "out.jsonl").json["labels"] == {
+        "a": {"segments": 4, "share": 5 / 12, "followed_by": {"b": 2}},
+        "b": {"segments": 2, "share": 7 / 12, "followed_by": {"a": 2}},
+    }
+    assert "58.3%" in cli(*command).err
+
+
+def test_a_failed_trace_is_marked_and_scored_as_failed(cli, corpus, halves):
+    done = cli("segment", corpus, "-s", halves, "--out", "out.jsonl")
+    assert done.code == 1 and "t9" in done.err and "line 10" in done.err
+    assert "as asked" in json.loads(Path("out.jsonl").read_text().splitlines()[9])["error"]
+    [scored] = cli("score", "--predictions", "out.jsonl", "-b", corpus, "--json").json
+    [ran] = cli("run", "-s", halves, "-b", corpus, "--json").json
+    assert (scored["failed"], scored["metrics"]) == (1, ran["metrics"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--out", "old.jsonl"], "--overwrite"),
+        (["--out", "old.jsonl", "--resume"], "cannot resume"),
+        (["--out", "old.jsonl", "--overwrite", "--field", "nope"], "no text at 'nope'"),
+        (["--out", "corpus.jsonl", "--overwrite"], "both input and output"),
+        (["--out", "new.csv"], "JSON Lines"),
+        (["--resume"], "--out"),
+        (["--schema", "rf"], "no rf labels"),
+        (["--workers", "2"], "--ray"),
+        (["--encoding", "nope"], "unknown encoding"),
+        (["--min-tokens", "9", "--max-tokens", "8"], "at least 9"),
+    ],
+)
+def test_refusals_leave_files_as_they_were(segment, corpus, flags, message):
+    Path("old.jsonl").write_text("mine")
+    before = corpus.read_text()
+    done, _ = segment(corpus, *flags)
+    assert done.code == 2 and message in done.err
+    assert (Path("old.jsonl").read_text(), corpus.read_text()) == ("mine", before)
+
+
+@pytest.mark.skipif(not any(published_folder().glob("*/*.json")), reason="nothing is published")
+@pytest.mark.parametrize("schema", BEST_ON_THE_BOARD)
+def test_the_default_segmenter_is_the_best_on_the_board(schema):
+    rows = [result.summary() for result in load_results(["published"])]
+    labelled = [
+        row
+        for row in rows
+        if row["benchmark"] == f"human-{schema}" and row["metrics"]["label_kappa"] is not None
+    ]
+    best = max(labelled, key=lambda row: row["metrics"]["boundary_f1"])
+    assert best["segmenter"] == BEST_ON_THE_BOARD[schema]
