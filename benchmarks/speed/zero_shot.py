@@ -11,7 +11,7 @@ from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from tabulate import tabulate
@@ -27,7 +27,7 @@ from rtseg_segmenters.zero_shot.segmenter import ZeroShotSegmenter
 
 # Random weights have no meaningful ties, so two labels are scored again for a fixed share of
 # the units instead. The shares give about as many float32 pairs as the real model needs.
-TIED_UNITS = {"rf": 0.2, "ta": 0.4}
+TIED_UNITS = {"rf": 0.13, "ta": 0.4}
 
 
 class Row(NamedTuple):
@@ -49,7 +49,7 @@ def rows(benchmark: str = "human-rf", units: int = 70, pipeline_units: int = 14)
 
 
 def random_weight_rows(
-    device: str = "cuda", units: int = 5000, pipeline_units: int = 100, **shape: int
+    device: str = "cuda", units: int = 5000, pipeline_units: int = 100, **shape: Any
 ) -> list[Row]:
     """`shape` overrides fields of BartConfig, whose defaults are BART-large's."""
     sentences, shuffler = random_units("starter-rf", units), random.Random(0)
@@ -121,7 +121,7 @@ def _label_with_fixed_ties(
         scorer.table(units[: int(TIED_UNITS[schema.name] * len(units))], hypotheses[:2], "float32")
 
 
-def _save_random_bart(folder: Path, texts: Sequence[str], shape: dict[str, int]) -> None:
+def _save_random_bart(folder: Path, texts: Sequence[str], shape: dict[str, Any]) -> None:
     """With a token for each word or run of signs, which is close to BART's own count."""
     specials = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
     words = Tokenizer(models.WordLevel(unk_token="<unk>"))

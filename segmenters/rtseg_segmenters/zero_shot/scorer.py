@@ -35,7 +35,8 @@ class Scorer:
         scores = logits - priors
         if self.checkpoint.dtype != "float32":
             rows, columns = np.nonzero(near_ties(scores, self.margin))
-            pairs = [(premises[r], hypotheses[c]) for r, c in zip(rows, columns, strict=True)]
+            places = zip(rows.tolist(), columns.tolist(), strict=True)
+            pairs = [(premises[row], hypotheses[column]) for row, column in places]
             scores[rows] = -np.inf
             scores[rows, columns] = self._score(pairs, "float32")[:, 0] - np.take(priors, columns)
         return scores.argmax(axis=1), truncated
@@ -46,7 +47,7 @@ class Scorer:
         """Entailment logits, a row for each premise, and whether the premise was cut."""
         pairs = [(premise, hypothesis) for premise in premises for hypothesis in hypotheses]
         table = self._score(pairs, dtype).reshape(len(premises), len(hypotheses), 2)
-        return table[..., 0], table[..., 1].any(axis=1)
+        return table[..., 0], table[..., 1].max(axis=1) > 0
 
     def _score(self, pairs: Sequence[Pair], dtype: str) -> np.ndarray:
         model_key = digest("nli", self._code, replace(self.checkpoint, dtype=dtype).key)
