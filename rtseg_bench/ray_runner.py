@@ -113,7 +113,7 @@ class RayRunner(Runner):
         return source.map_batches(
             _Worker,
             fn_constructor_args=(self.recipe, self.model, max(resources["num_cpus"], 1)),
-            batch_size=None,
+            batch_size=1,
             batch_format="pyarrow",
             compute=ActorPoolStrategy(size=size),
             max_task_retries=_RETRIES,

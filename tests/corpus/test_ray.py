@@ -1,5 +1,4 @@
 import json
-import os
 from itertools import count
 from pathlib import Path
 
@@ -9,15 +8,17 @@ import pytest
 from rtseg_bench import InputError, Runner, Trace
 from rtseg_bench.ray_cluster import connected
 
-pytestmark = pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="two workers need two cores")
-
 
 @pytest.fixture(scope="module")
 def address():
-    with connected("local"):
-        import ray
+    with pytest.MonkeyPatch.context() as patch:
+        # Ray's GPUs are only counters, so it can hand out two that do not exist.
+        patch.setenv("RAY_OVERRIDE_RESOURCES", '{"GPU": 2, "CPU": 2}')
+        patch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+        with connected("local"):
+            import ray
 
-        yield ray.get_runtime_context().gcs_address
+            yield ray.get_runtime_context().gcs_address
 
 
 @pytest.fixture
@@ -49,10 +50,13 @@ def test_two_workers_write_the_same_even_if_one_is_killed(cli, process, address,
 def test_run_saves_the_same_result_with_the_workers_model(cli, process, address, corpus, halves):
     command = ("run", "-b", corpus, "-s", halves, "--json")
     [alone] = cli(*command, "--out", "alone").json
-    [pooled] = json.loads(process(*command, "--ray", address, timeout=200).stdout)
+    device = '"cuda" if os.environ.get("CUDA_VISIBLE_DEVICES") else "cpu"'
+    Path("plug.py").write_text(Path("plug.py").read_text().replace('"cpu"', device))
+    done = process(*command, "--ray", address, timeout=200)
+    [pooled] = json.loads(done.stdout)
     assert (pooled["metrics"], pooled["failed"]) == (alone["metrics"], 1)
     saved = json.loads(min(Path("results").rglob("*.json")).read_text())
-    assert saved["segmenter"]["model"]["dtype"] == "float16"
+    assert saved["segmenter"]["model"]["device"] == "cuda" and "halves: 2" in done.stderr
 
 
 def test_endless_input_is_read_only_a_little_ahead(on_ray, halves):
