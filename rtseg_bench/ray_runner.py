@@ -6,9 +6,9 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -25,7 +25,9 @@ from rtseg_bench.runner import Outcome, Runner, Usage
 from rtseg_bench.types import Prediction, Segment, Trace
 
 _CORES_FOR_A_MODEL = 4
-_BATCHES_AHEAD_PER_WORKER = 8
+_PARCELS_AHEAD_PER_WORKER = 4
+_SECONDS_A_PARCEL = 1
+_MAX_BATCHES_A_PARCEL = 16
 _RETRIES = 3
 
 log = logging.getLogger(__name__)
@@ -49,31 +51,34 @@ class RayRunner(Runner):
         return described
 
     def stream(self, traces: Iterable[Trace]) -> Iterator[Outcome]:
-        """An outcome for each batch, in order. Reads a few batches ahead for each worker."""
-        batches = (json.dumps(list(map(astuple, batch))) for batch in self.batches(traces))
+        """An outcome for each batch, in order. Reads a few parcels ahead for each worker."""
+        batches = self.batches(traces)
         size, resources = self._pool()
-        ahead = list(islice(batches, size * _BATCHES_AHEAD_PER_WORKER))
+        ahead = [_parcel([batch]) for batch in islice(batches, size * _PARCELS_AHEAD_PER_WORKER)]
         if not ahead:
             return
-        queue, rest = Queue(actor_options={"num_cpus": 0}), chain(batches, [None])
+        queue = Queue(actor_options={"num_cpus": 0})
         queue.put_nowait_batch(ahead)
+
+        def send(count: int) -> None:
+            queue.put(_parcel(list(islice(batches, count))))
+
         with warnings.catch_warnings():
             # Ray Data is retiring its limits on retries; the `ray` extra names versions with them.
             warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
             pool = self._dataset(queue, min(size, len(ahead)), resources)
         try:
             with self._naming_faults():
-                for batch in islice(rest, 1):
-                    queue.put(batch)
+                send(1)
                 for block in pool.iter_batches(
                     batch_size=None, prefetch_batches=0, batch_format="pyarrow"
                 ):
                     for answer in map(json.loads, block["json"].to_pylist()):
                         if isinstance(answer, str):
                             raise InputError(answer)
-                        for batch in islice(rest, 1):
-                            queue.put(batch)
-                        yield _outcome(*answer)
+                        outcomes = [_outcome(*each) for each in answer]
+                        send(_batches_for_a_parcel(outcomes))
+                        yield from outcomes
         finally:
             if ray.is_initialized():
                 queue.shutdown(force=True)
@@ -99,7 +104,7 @@ class RayRunner(Runner):
         context = DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
-        # Each batch is a block of its own, and is passed on at once.
+        # Each parcel is a block of its own, and is passed on at once.
         context.target_max_block_size = context.target_min_block_size = 1
         context.execution_no_progress_timeout_s = -1
         log.info("Ray workers for %s: %d", self.name, size)
@@ -164,7 +169,8 @@ class _Worker:
         self.recipe, self.model, self.threads = recipe, model, threads
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        return pa.table({"json": [json.dumps(self._answer(b)) for b in block["json"].to_pylist()]})
+        answers = map(self._answer, block["json"].to_pylist())
+        return pa.table({"json": list(map(json.dumps, answers))})
 
     @cached_property
     def _runner(self) -> Runner:
@@ -178,13 +184,29 @@ class _Worker:
             torch.set_num_threads(self.threads)
         return runner
 
-    def _answer(self, batch: str) -> Any:
-        """The outcome, or the message that ends the run."""
+    def _answer(self, parcel: str) -> Any:
+        """The outcomes, or the message that ends the run."""
+        batches = [[Trace(*row) for row in batch] for batch in json.loads(parcel)]
         try:
-            outcome = self._runner.run_batch([Trace(*row) for row in json.loads(batch)])
+            outcomes = [self._runner.run_batch(batch) for batch in batches]
         except InputError as error:
             return str(error)
-        return [(each.segments, each.error) for each in outcome.predictions], vars(outcome.usage)
+        return [
+            ([(each.segments, each.error) for each in outcome.predictions], vars(outcome.usage))
+            for outcome in outcomes
+        ]
+
+
+def _parcel(batches: Sequence[Sequence[Trace]]) -> str | None:
+    """None marks the end of the input."""
+    rows = [[(trace.id, trace.text, trace.question) for trace in batch] for batch in batches]
+    return json.dumps(rows) if rows else None
+
+
+def _batches_for_a_parcel(latest: Sequence[Outcome]) -> int:
+    """Ray spends as long on a task as a fast segmenter on a batch, so those get several at once."""
+    seconds = max(outcome.usage.seconds for outcome in latest)
+    return max(1, int(_SECONDS_A_PARCEL / max(seconds, _SECONDS_A_PARCEL / _MAX_BATCHES_A_PARCEL)))
 
 
 def _outcome(predictions: list[Any], usage: dict[str, Any]) -> Outcome:
@@ -210,7 +232,7 @@ class _QueueSource(Datasource):
 
 
 def _blocks(queue: Queue) -> Iterator[pa.Table]:
-    return (pa.table({"json": [batch]}) for batch in iter(queue.get, None))
+    return (pa.table({"json": [parcel]}) for parcel in iter(queue.get, None))
 
 
 def _gpus() -> int:

@@ -17,7 +17,7 @@ from benchmarks.speed.process import command
 from rtseg_bench import file_digest
 
 SEGMENTER = "lexical-ta"
-RAY_TRACES = 10_000
+RAY_TRACES = 20_000
 
 
 def rows() -> Iterator[dict[str, Any]]:

@@ -64,7 +64,7 @@ def test_endless_input_is_read_only_a_little_ahead(on_ray, halves):
     outcomes = on_ray(Runner(halves), 1).stream(Trace(str(n), "word " * 50) for n in numbers)
     assert all(next(outcomes).predictions[0].segments for _ in range(30))
     outcomes.close()
-    assert next(numbers) < 50
+    assert next(numbers) < 150
 
 
 def test_a_workers_complaint_reaches_the_user(on_ray, tmp_path):
