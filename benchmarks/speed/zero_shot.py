@@ -27,7 +27,7 @@ from rtseg_segmenters.zero_shot.segmenter import ZeroShotSegmenter
 
 # Random weights have no meaningful ties, so two labels are scored again for a fixed share of
 # the units instead. The shares give about as many float32 pairs as the real model needs.
-TIED_UNITS = {"rf": 0.13, "ta": 0.4}
+TIED_UNITS = {"rf": 0.13, "ta": 0.18}
 
 
 class Row(NamedTuple):
