@@ -21,8 +21,8 @@ from ray.util.queue import Queue
 from rtseg_bench.cache import OutputCache
 from rtseg_bench.errors import InputError
 from rtseg_bench.plugins.segmenter import ModelInfo, Segmenter, SegmenterSpec
-from rtseg_bench.runner import Outcome, Runner, Usage
-from rtseg_bench.types import Prediction, Segment, Trace
+from rtseg_bench.runner import Outcome, Runner
+from rtseg_bench.types import Segment, Trace
 
 _CORES_FOR_A_MODEL = 4
 _PARCELS_AHEAD_PER_WORKER = 4
@@ -207,13 +207,6 @@ def _batches_for_a_parcel(latest: Sequence[Outcome]) -> int:
     """Ray spends as long on a task as a fast segmenter on a batch, so those get several at once."""
     seconds = max(outcome.usage.seconds for outcome in latest)
     return max(1, int(_SECONDS_A_PARCEL / max(seconds, _SECONDS_A_PARCEL / _MAX_BATCHES_A_PARCEL)))
-
-
-def _outcome(predictions: list[Any], usage: dict[str, Any]) -> Outcome:
-    return Outcome(
-        [Prediction(list(map(Segment._make, rows)), error) for rows, error in predictions],
-        Usage(**usage),
-    )
 
 
 class _QueueSource(Datasource):

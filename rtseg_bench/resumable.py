@@ -1,7 +1,6 @@
 """Running segmenters on benchmarks so that an interruption loses no finished batch."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from rtseg_bench.hashing import digest
 from rtseg_bench.journal import Journal, open_journal
 from rtseg_bench.results.model import Result
 from rtseg_bench.results.store import read_result, save_result
-from rtseg_bench.runner import Outcome, Runner, Usage
-from rtseg_bench.types import Prediction, Segment
+from rtseg_bench.runner import Outcome, Runner
 
 Progress = Callable[[Runner, Benchmark, int], None]
 """Told how many of the benchmark's traces the runner has done."""
@@ -67,16 +65,12 @@ def _outcomes(
     done = 0
     for entry in journal.entries:
         if entry["job"] == job and "predictions" in entry:
-            predictions = [
-                Prediction([Segment(*fields) for fields in segments], error)
-                for segments, error in entry["predictions"]
-            ]
-            done += len(predictions)
-            yield Outcome(predictions, Usage(**entry["usage"]))
+            outcome = Outcome.from_json(entry)
+            done += len(outcome.predictions)
+            yield outcome
     progress(runner, benchmark, done)
     for outcome in runner.stream(gold.trace for gold in benchmark.traces[done:]):
-        predicted = [(list(each.segments), each.error) for each in outcome.predictions]
-        journal.append({"job": job, "predictions": predicted, "usage": asdict(outcome.usage)})
-        done += len(predicted)
+        journal.append({"job": job} | outcome.as_json())
+        done += len(outcome.predictions)
         progress(runner, benchmark, done)
         yield outcome

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rtseg_bench.cache import OutputCache
-from rtseg_bench.environment import library_versions
+from rtseg_bench.environment import hardware, library_versions
 from rtseg_bench.errors import InputError, describe
 from rtseg_bench.hashing import digest, file_digest
 from rtseg_bench.plugins.functions import as_segments
@@ -21,7 +21,7 @@ from rtseg_bench.plugins.segmenter import Context, ModelInfo, Segmenter, Segment
 from rtseg_bench.schemas import Schema
 from rtseg_bench.spans import check_length, checked
 from rtseg_bench.training.weights import CrossFitted, Manifest
-from rtseg_bench.types import Prediction, Trace
+from rtseg_bench.types import Prediction, Segment, Trace
 
 MAX_BATCH_TRACES = 1024
 
@@ -59,6 +59,18 @@ class Outcome:
 
     predictions: list[Prediction]
     usage: Usage
+
+    def as_json(self) -> dict[str, Any]:
+        predictions = [(list(each.segments), each.error) for each in self.predictions]
+        return {"predictions": predictions, "usage": vars(self.usage)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Outcome":
+        predictions = [
+            Prediction([Segment(*fields) for fields in segments], error)
+            for segments, error in data["predictions"]
+        ]
+        return cls(predictions, Usage(**data["usage"]))
 
 
 class Runner:
@@ -108,6 +120,10 @@ class Runner:
     @property
     def model(self) -> ModelInfo | None:
         return self.segmenter.model
+
+    @property
+    def hardware(self) -> str:
+        return hardware(self.model.device if self.model else None)
 
     def fingerprint(self) -> str:
         """Changes when the same traces might be cut otherwise: the test for resuming a run."""
