@@ -35,6 +35,7 @@ def evaluate(
     )
     exposure = exposure_of(benchmark, info.tuned_on, out_of_fold=known)
     result = assemble(benchmark, predictions, info, exposure, usage, tolerance)
+    result.hardware = runner.hardware
     result.command = result.command_for("run", "--segmenter", info.source or "", tuned_on=tuned_on)
     return result
 
@@ -107,7 +108,7 @@ def assemble(
         signature=benchmark.signature(tolerance),
         exposure=exposure,
         usage=usage,
-        hardware=hardware(segmenter.model.device if segmenter.model else None),
+        hardware=hardware(),
         versions=library_versions(),
         traces=[
             TraceResult(

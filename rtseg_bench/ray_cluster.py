@@ -21,7 +21,7 @@ _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     if find_spec("ray") is None:
-        raise InputError("--ray needs Ray: pip install 'rtseg-bench[ray]'")
+        raise InputError("--ray needs Ray: in the clone, pip install '.[ray]'")
     variables = _QUIET | os.environ | _NO_STATISTICS | (_LOOPBACK_ONLY if address == LOCAL else {})
     # Ray reports a lost worker on standard output, where the results go.
     with patch.dict(os.environ, variables), redirect_stdout(sys.stderr):

@@ -42,13 +42,17 @@ class RayRunner(Runner):
         self.recipe = _Recipe(runner.source, runner.values, runner.context.cache.path is not None)
 
     @cached_property
-    def segmenter(self) -> Segmenter:
+    def segmenter(self) -> "_Remote":
         describe = ray.remote(num_cpus=1, num_gpus=min(_gpus(), 1), max_calls=1)(_describe)
         with self._naming_faults():
-            described: Segmenter | str = ray.get(describe.remote(self.recipe))
+            described: _Remote | str = ray.get(describe.remote(self.recipe))
         if isinstance(described, str):
             raise InputError(described)
         return described
+
+    @property
+    def hardware(self) -> str:
+        return f"{self.segmenter.hardware} (Ray workers)"
 
     def stream(self, traces: Iterable[Trace]) -> Iterator[Outcome]:
         """An outcome for each batch, in order. Reads a few parcels ahead for each worker."""
@@ -76,7 +80,7 @@ class RayRunner(Runner):
                     for answer in map(json.loads, block["json"].to_pylist()):
                         if isinstance(answer, str):
                             raise InputError(answer)
-                        outcomes = [_outcome(*each) for each in answer]
+                        outcomes = list(map(Outcome.from_json, answer))
                         send(_batches_for_a_parcel(outcomes))
                         yield from outcomes
         finally:
@@ -149,7 +153,8 @@ class _Recipe:
 class _Remote(Segmenter):
     """What the workers' segmenter says about itself."""
 
-    def __init__(self, real: Segmenter) -> None:
+    def __init__(self, runner: Runner) -> None:
+        real, self.hardware = runner.segmenter, runner.hardware
         self.schema, self.model = real.schema, real.model
         self.batch_characters = real.batch_characters
 
@@ -157,9 +162,9 @@ class _Remote(Segmenter):
         raise InputError("a RayRunner segments only through `stream` and `predict`")
 
 
-def _describe(recipe: _Recipe) -> Segmenter | str:
+def _describe(recipe: _Recipe) -> _Remote | str:
     try:
-        return _Remote(recipe.runner().segmenter)
+        return _Remote(recipe.runner())
     except InputError as error:
         return str(error)
 
@@ -191,10 +196,7 @@ class _Worker:
             outcomes = [self._runner.run_batch(batch) for batch in batches]
         except InputError as error:
             return str(error)
-        return [
-            ([(each.segments, each.error) for each in outcome.predictions], vars(outcome.usage))
-            for outcome in outcomes
-        ]
+        return [outcome.as_json() for outcome in outcomes]
 
 
 def _parcel(batches: Sequence[Sequence[Trace]]) -> str | None:

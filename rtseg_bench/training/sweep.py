@@ -65,6 +65,7 @@ def sweep(
     exposure = exposure_of(benchmark, info.tuned_on, out_of_fold=True)
     info = info.model_copy(update={"name": f"{info.name}-tuned"})
     result = assemble(benchmark, chosen, info, exposure, Usage(), tolerance)
+    result.hardware = runner.hardware
     result.sweep = Sweep(
         segmenter=runner.name,
         metric=metric.name,
