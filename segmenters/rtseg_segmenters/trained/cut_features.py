@@ -4,7 +4,7 @@ import numpy as np
 
 from rtseg_segmenters.trained.linear import Bag, Block, Table
 from rtseg_segmenters.trained.pieces import Item
-from rtseg_segmenters.trained.reading import Count, Reading, shifted
+from rtseg_segmenters.trained.reading import Count, Reading, shifted, with_neighbours
 from rtseg_segmenters.trained.states import States
 from rtseg_segmenters.trained.tokens import Kind, hashed, mixed, running_total
 
@@ -14,15 +14,19 @@ _ENDINGS = [hashed(mark) for mark in ".:?"]
 
 def cut_table(reading: Reading, states: States | None, labels: np.ndarray | None) -> Table:
     """`labels` holds each piece's label probabilities."""
-    piece = reading.pieces[:-1, None]
+    piece, before, _ = np.hsplit(with_neighbours(reading.pieces[:-1], reading.count), 3)
     table = {
-        "words": Block(_words(reading), piece, (0.3,)),
-        "shape": Block(_apart(reading, _shapes(reading)), piece, (2.5,)),
+        "words": Block(_words(reading), piece, "words"),
+        "shape": Block(_apart(reading, _shapes(reading)), piece, "shape"),
     }
     if labels is not None:
         likeness, sides = _label_changes(reading, labels)
-        table["likeness"] = Block(_apart(reading, likeness), piece, (0.7,))
-        table["labels"] = Block(_apart(reading, sides), piece, (0.5,))
+        table["likeness"] = Block(_apart(reading, likeness), piece, "labels")
+        table["sides"] = Block(_apart(reading, sides), piece, "labels")
+    if states is not None:
+        table["mean"] = Block(states.means, np.hstack([piece, before]), "state")
+        table["head"] = Block(states.heads, piece, "state")
+        table["tail"] = Block(states.tails, before, "state")
     return table
 
 

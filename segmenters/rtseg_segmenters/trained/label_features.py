@@ -14,22 +14,21 @@ _EARLY_TOKENS = 6
 def label_table(reading: Reading, states: States | None) -> Table:
     piece, sentence = reading.pieces[:-1, None], reading.sentence_of[:, None]
     around = with_neighbours(reading.sentence_of, len(reading.sentences) - 1)
-    words = (0.8,) if states is None else (0.5,)
     table = {
-        "piece words": Block(_words(reading, reading.pieces), piece, words),
-        "sentence words": Block(_words(reading, reading.sentences), sentence, words),
-        "piece shape": Block(_shapes(reading, reading.pieces), piece, (1.2,)),
-        "sentence shape": Block(_shapes(reading, reading.sentences), around, (1.2, 0.6, 0.6)),
+        "piece words": Block(_words(reading, reading.pieces), piece, "words"),
+        "sentence words": Block(_words(reading, reading.sentences), sentence, "words"),
+        "piece shape": Block(_shapes(reading, reading.pieces), piece, "shape"),
+        "sentence shape": Block(_shapes(reading, reading.sentences), around, "shape"),
     }
     if states is None:
         return table
     firsts = np.hstack([piece, reading.sentences[sentence]])
     lasts = np.hstack([piece, reading.sentences[sentence + 1] - 1])
     return table | {
-        "piece state": Block(states.means, piece, (2.8,), True),
-        "sentence state": Block(states.merged(reading.sentences), around, (2.8, 1.4, 1.4), True),
-        "head state": Block(states.heads, firsts, (1.4, 1.4), True),
-        "tail state": Block(states.tails, lasts, (1.4, 1.4), True),
+        "piece mean": Block(states.means, piece, "state"),
+        "sentence mean": Block(states.merged(reading.sentences), around, "state"),
+        "head": Block(states.heads, firsts, "state"),
+        "tail": Block(states.tails, lasts, "state"),
     }
 
 

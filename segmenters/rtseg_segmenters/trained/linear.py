@@ -1,7 +1,7 @@
 """Softmax regression over named blocks of features."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -34,11 +34,9 @@ class Block(NamedTuple):
 
     features: Bag | np.ndarray
     views: np.ndarray
-    """[examples, views]: the rows that an example reads, each with weights of its own."""
-    strengths: tuple[float, ...]
-    """For each view, the spread of the prior on its weights."""
-    directions: bool = False
-    """Whether only a row's direction counts, not its length."""
+    """[examples, views]: the rows that an example reads, its own first; each has its weights."""
+    group: Literal["words", "shape", "labels", "state"]
+    """The blocks of a group are regularised alike."""
 
 
 Table = Mapping[str, Block]
@@ -63,7 +61,7 @@ def encoded(weights: Arrays, name: str, block: Block) -> Any:
         cells = (features.rows[known], columns[known])
         return csr_array((features.values[known], cells), (features.height, len(keys)), np.float32)
     matrix = (features - weights[f"{name}.mean"]) / weights[f"{name}.scale"]
-    if block.directions:
+    if block.group == "state":  # Its length would mostly tell how few tokens were averaged.
         matrix /= np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-6
     return matrix
 

@@ -12,10 +12,13 @@ from rtseg_segmenters.trained.tokens import Kind, Tokens, running_total
 _JOINT = re.compile(r"(?:[,;:.!?][\"'”’*]*+\s|[\n\r])\s*+")
 _BULLET = r"\\?[-+*•] "
 _NUMBER = r"\*{0,2}\(?(?:\d{1,2}|[a-z])\\?[.)]\*{0,2} "
+_RULE = r"[-=*_]{3,}+(?!\S)"
+_THINK = "think(?:ing)?>"
 _ITEM = re.compile(rf"(#++ |\*\*[^\n*]++\*\*:?[^\S\n]*+(?![^\n]))|({_BULLET})|({_NUMBER})")
 # These are no steps: a lead joins the text after it, and a closing the text before it.
-_LEAD = re.compile(rf"\s*+(?:<think(?:ing)?>\s*+)?(?:{_BULLET}|{_NUMBER})?\s*+")
-_CLOSING = re.compile(r"</think(?:ing)?>|[-=*_]{3,}+(?!\S)|\Z")
+_LEAD = re.compile(rf"\s*+(?:<{_THINK}\s*+)?(?:{_BULLET}|{_NUMBER})?\s*+")
+_CLOSING = re.compile(rf"</{_THINK}|{_RULE}|\Z")
+_FURNITURE = re.compile(rf"</?{_THINK}|^[ \t]*+(?:{_BULLET}|{_NUMBER}|{_RULE})", re.MULTILINE)
 
 
 class Level(IntEnum):
@@ -39,6 +42,11 @@ class Pieces(NamedTuple):
     breaks: np.ndarray
     """0 within a line, 1 after a line end, 2 after a blank line."""
     items: np.ndarray
+
+
+def without_furniture(text: str) -> str:
+    """Blanks think tags, rules, bullets and list numbers, which would hide a piece's words."""
+    return _FURNITURE.sub(lambda found: " " * len(found[0]), text)
 
 
 def find_pieces(text: str, prose: Tokens, formulas: np.ndarray) -> Pieces:

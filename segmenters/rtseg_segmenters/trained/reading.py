@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from rtseg_bench import Trace
-from rtseg_segmenters.trained.pieces import Level, find_pieces
+from rtseg_segmenters.trained.pieces import Level, find_pieces, without_furniture
 from rtseg_segmenters.trained.tokens import (
     Kind,
     Tokens,
@@ -39,7 +39,7 @@ class Reading:
         text = trace.text
         formulas = np.array(protected_spans(text), np.int64).reshape(-1, 2)
         self.trace = trace
-        self.tokens = tokenize(text)
+        self.tokens = tokenize(without_furniture(text))
         self.prose = as_prose(text, self.tokens, formulas)
         starts, self.levels, self.breaks, self.items = find_pieces(text, self.prose, formulas)
         self.count = len(starts)
@@ -60,8 +60,10 @@ class Reading:
         """Each unit's prose token number `step`, from its end if negative; 0 if it has none."""
         first, end = self.places[bounds[:-1]], self.places[bounds[1:]]
         places = (end if step < 0 else first) + step
-        padded = np.pad(column, (0, 1))
-        return np.asarray(padded[np.where((first <= places) & (places < end), places, -1)])
+        held = (first <= places) & (places < end)
+        found = np.zeros(len(places), column.dtype)
+        found[held] = column[places[held]]
+        return found
 
     def owners(self, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each prose token, its unit and that unit's number of tokens."""

@@ -1,7 +1,7 @@
 """Fitting the softmax regression to soft, weighted targets."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,11 @@ from rtseg_bench import Arrays
 from rtseg_segmenters.trained.linear import Bag, Table, encoded, softmax, viewed
 
 MAX_KEYS = 50_000
-_ITERATIONS = 60
-_BIAS_STRENGTH = 3.0
+_SOLVER = {"maxiter": 100, "maxcor": 5, "ftol": 3e-5}
+_TYPICAL_VARIANCE = 0.05
+_BIAS_SPREAD = 3.0
+# An example's own row may weigh more than those around it.
+_VIEW_SPREADS = np.array([[1], [0.5], [0.5]])
 
 
 class Lesson(NamedTuple):
@@ -30,45 +33,77 @@ class _Stack(NamedTuple):
 
     matrix: Any
     views: np.ndarray
-    strengths: np.ndarray
+    group: str
     readers: Any
     """Sums the examples that read each row in each view."""
 
+    def summed(self, matrix: Any, values: np.ndarray) -> np.ndarray:
+        """[columns, views, classes]: the examples' values, times the rows that they read."""
+        by_row = (self.readers @ values).reshape(matrix.shape[0], -1)
+        return np.reshape(matrix.T @ by_row, (-1, self.views.shape[1], values.shape[1]))
 
-def fit(lessons: Sequence[Lesson]) -> Arrays:
-    """The most probable weights under a normal prior, rounded as they are saved."""
-    weights: Arrays = {}
-    for name in lessons[0].table:
-        weights |= _encoding(name, lessons)
-    stacks = {name: _stacked(weights, name, lessons) for name in lessons[0].table}
-    targets = np.concatenate([lesson.targets for lesson in lessons], dtype=np.float32)
-    totals, classes = targets.sum(1, keepdims=True), targets.shape[1]
-    shapes = [(s.matrix.shape[1], len(s.strengths), classes) for s in stacks.values()]
-    ends = np.cumsum([classes, *map(np.prod, shapes)])
 
-    def unpacked(point: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        bias, *parts = np.split(point.astype(np.float32), ends[:-1])
-        own = zip(parts, shapes, stacks.values(), strict=True)
-        return bias * _BIAS_STRENGTH, [part.reshape(shape) * s.strengths for part, shape, s in own]
+class Regression:
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        names = lessons[0].table
+        self._encoding = {key: a for name in names for key, a in _encoding(name, lessons).items()}
+        self._stacks = {name: _stacked(self._encoding, name, lessons) for name in names}
+        self._targets = np.concatenate([lesson.targets for lesson in lessons], dtype=np.float32)
+        self._totals = self._targets.sum(1, keepdims=True)
 
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logits, parts = unpacked(point)
-        for stack, part in zip(stacks.values(), parts, strict=True):
+        variances = np.full_like(self._targets, _TYPICAL_VARIANCE) * self._totals
+        curvatures = [stack.summed(stack.matrix**2, variances) for stack in self._stacks.values()]
+        self._shapes = [curvature.shape for curvature in curvatures]
+        self._curvature = _packed(variances.sum(0), curvatures)
+        self._latest = np.zeros(len(self._curvature))
+
+    def fit(self, spreads: Mapping[str, float]) -> Arrays:
+        """The likeliest weights under a normal prior with these spreads for the groups."""
+        priors = [
+            np.broadcast_to(spreads[stack.group] * _VIEW_SPREADS[: shape[1]], shape)
+            for stack, shape in zip(self._stacks.values(), self._shapes, strict=True)
+        ]
+        precision = _packed(np.full(self._targets.shape[1], _BIAS_SPREAD), priors) ** -2
+        # In these units the loss curves about alike for all weights, which saves iterations.
+        units = (precision + self._curvature) ** -0.5
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            weights = point * units
+            loss, slopes = self._loss(weights)
+            pull = weights * precision
+            return loss + weights @ pull / 2, (slopes + pull) * units
+
+        # The last fit is a near start for the next spreads.
+        start = self._latest / units
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", options=_SOLVER)
+        self._latest = best.x * units
+        bias, parts = self._unpacked(self._latest)
+        named = zip(self._stacks, parts, strict=True)
+        rounded = {f"{name}.weights": part.astype(np.float16) for name, part in named}
+        return self._encoding | rounded | {"bias": bias}
+
+    def _loss(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
+        stacks = self._stacks.values()
+        logits, parts = self._unpacked(weights)
+        for stack, part in zip(stacks, parts, strict=True):
             logits = logits + viewed(stack.matrix, part, stack.views)
         shares = softmax(logits)
-        errors = shares * totals - targets
-        slopes = [errors.sum(0) * _BIAS_STRENGTH]
-        for stack, shape in zip(stacks.values(), shapes, strict=True):
-            by_row = (stack.readers @ errors).reshape(stack.matrix.shape[0], -1)
-            slopes.append(((stack.matrix.T @ by_row).reshape(shape) * stack.strengths).ravel())
-        misfit = -(targets * np.log(shares + 1e-30)).sum(dtype=np.float64)
-        return misfit + point @ point / 2, np.concatenate(slopes) + point
+        errors = shares * self._totals - self._targets
+        slopes = _packed(errors.sum(0), [stack.summed(stack.matrix, errors) for stack in stacks])
+        return log_loss(self._targets, shares), slopes
 
-    settings = {"maxiter": _ITERATIONS, "maxcor": 5, "ftol": 1e-5}
-    best = minimize(loss, np.zeros(ends[-1]), jac=True, method="L-BFGS-B", options=settings)
-    weights["bias"], parts = unpacked(best.x)
-    named = zip(stacks, parts, strict=True)
-    return weights | {f"{name}.weights": part.astype(np.float16) for name, part in named}
+    def _unpacked(self, weights: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        ends = np.cumsum([self._targets.shape[1], *map(np.prod, self._shapes)])
+        bias, *parts = np.split(weights.astype(np.float32), ends[:-1])
+        return bias, [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
+
+
+def _packed(bias: np.ndarray, parts: Sequence[np.ndarray]) -> np.ndarray:
+    return np.concatenate([bias, *parts], axis=None)
+
+
+def log_loss(targets: np.ndarray, shares: np.ndarray) -> float:
+    return float(-(targets * np.log(shares + 1e-30)).sum(dtype=np.float64))
 
 
 def _encoding(name: str, lessons: Sequence[Lesson]) -> Arrays:
@@ -84,7 +119,7 @@ def _encoding(name: str, lessons: Sequence[Lesson]) -> Arrays:
         spread = matrix.std(0)
         # The floor keeps a column that hardly varied in training from ruling where it does.
         scale = np.maximum(spread, np.median(spread) / 2) + 1e-3
-        if not lessons[0].table[name].directions:
+        if lessons[0].table[name].group != "state":
             scale *= matrix.shape[1] ** 0.5
         return {f"{name}.mean": matrix.mean(0), f"{name}.scale": scale}
     # What occurs under one question alone tells nothing about the next.
@@ -104,6 +139,6 @@ def _stacked(weights: Arrays, name: str, lessons: Sequence[Lesson]) -> _Stack:
     return _Stack(
         sparse.vstack(matrices) if sparse.issparse(matrices[0]) else np.concatenate(matrices),
         views,
-        np.array(blocks[0].strengths, np.float32)[:, None],
+        blocks[0].group,
         sparse.csr_array((np.ones(views.size, np.float32), cells), (offsets[-1] * count, examples)),
     )

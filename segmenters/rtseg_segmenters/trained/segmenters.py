@@ -6,6 +6,7 @@ import numpy as np
 
 from rtseg_bench import Context, InputError, Segment, Segmenter, Trace
 from rtseg_segmenters.trained.cut_features import cut_table
+from rtseg_segmenters.trained.decision import leaning, likeliest
 from rtseg_segmenters.trained.label_features import label_table
 from rtseg_segmenters.trained.linear import probabilities
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
@@ -29,6 +30,7 @@ class Lexical(Segmenter):
         description, cutter, labeller = self._weights
         labels = probabilities(labeller, label_table(reading, states)) if labeller else None
         chances = probabilities(cutter, cut_table(reading, states, labels))[1:, 1]
+        chances = leaning(chances, reading.opens_sentence[1:], description.margin)
         cuts = likeliest(chances) if self._threshold is None else chances > self._threshold
 
         firsts = np.append(0, np.flatnonzero(cuts) + 1)
@@ -59,19 +61,3 @@ class Probe(Lexical):
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
         readings = [Reading(trace) for trace in traces]
         return [*map(self._segments, readings, self._states.read(readings))]
-
-
-def likeliest(chances: np.ndarray) -> np.ndarray:
-    """Flags the cuts whose expected F1 is about the best, if each is right with its chance.
-
-    >>> likeliest(np.array([0.9, 0.1, 0.45])).tolist()
-    [True, False, True]
-    """
-    order = np.argsort(-chances, kind="stable")
-    hits = chances[order].cumsum(dtype=np.float64)
-    scores = 2 * hits / (np.arange(1, len(hits) + 1) + chances.sum())
-    # Without cuts, F1 is 1 if the gold has none, and otherwise 0.
-    best = np.append(np.prod(1 - chances), scores).argmax()
-    flags = np.zeros(len(chances), bool)
-    flags[order[:best]] = True
-    return flags

@@ -14,7 +14,7 @@ _HEAD_TOKENS = 2
 
 
 class States(NamedTuple):
-    """A row for each piece, with the layers side by side."""
+    """A row for each piece, averaged over the layers."""
 
     means: np.ndarray
     heads: np.ndarray
@@ -44,7 +44,7 @@ class StateReader:
         traces = [reading.trace for reading in readings]
         pooled = self._reader.pooled_states(traces, [*map(_spans, readings)], self._layers)
         return [
-            States(*means.reshape(3, reading.count, -1), counts[: reading.count])
+            States(*means.mean(1).reshape(3, reading.count, -1), counts[: reading.count])
             for reading, (means, counts) in zip(readings, pooled, strict=True)
         ]
 
@@ -54,6 +54,6 @@ def _spans(reading: Reading) -> list[tuple[int, int]]:
     starts, ends = reading.offsets[:-1], reading.offsets[1:]
     tokens = np.append(reading.tokens.starts, ends[-1])
     head_ends = tokens.take(tokens.searchsorted(starts) + _HEAD_TOKENS, mode="clip")
-    tail_starts = tokens.take(tokens.searchsorted(ends) - 1, mode="clip")
+    tail_starts = tokens.take(tokens.searchsorted(ends) - 1, mode="clip").clip(starts, ends)
     spans = [(starts, ends), (starts, np.minimum(head_ends, ends)), (tail_starts, ends)]
     return [span for pair in spans for span in zip(*pair, strict=True)]

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -103,6 +104,7 @@ def as_prose(text: str, tokens: Tokens, formulas: np.ndarray) -> Tokens:
     return tokens._replace(words=words, kinds=kinds).where(outside & (kinds != Kind.MARKUP))
 
 
+@lru_cache(maxsize=2**14)
 def _described(token: str) -> tuple[int, int, Kind, bool]:
     spelling, kind = token.lower().replace("’", "'"), _kind(token)
     alike = kind in (Kind.NUMBER, Kind.VARIABLE, Kind.RELATION)

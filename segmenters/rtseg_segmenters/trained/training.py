@@ -1,23 +1,26 @@
 """The trainers: first the labeller, then the cutter on its held-out predictions."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rtseg_bench import Context, GoldTrace, Schema, text_hash
+from rtseg_bench import Arrays, Context, GoldTrace, Schema, boundaries, text_hash
 from rtseg_segmenters.trained.cut_features import cut_table
 from rtseg_segmenters.trained.label_features import label_table
-from rtseg_segmenters.trained.linear import probabilities
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
 from rtseg_segmenters.trained.reading import Reading
-from rtseg_segmenters.trained.regression import Lesson, fit
-from rtseg_segmenters.trained.states import StateReader, States
+from rtseg_segmenters.trained.regression import Lesson
+from rtseg_segmenters.trained.states import StateReader
 from rtseg_segmenters.trained.targets import cut_targets, label_targets
+from rtseg_segmenters.trained.tuning import tuned_fit, tuned_margin
 from rtseg_segmenters.trained.weights import Description, Weights
 
-INNER_FOLDS = 4
+_USUAL_SHARE_OUT_OF_REACH = 0.1
+
+log = logging.getLogger(__name__)
 
 
 def train_lexical(
@@ -27,8 +30,7 @@ def train_lexical(
     schema: Schema | None,
     folder: Path,
 ) -> None:
-    readings = [Reading(each.trace) for each in gold]
-    _fitted(Description(labels=_labels(gold)), gold, readings, [None] * len(gold)).write(folder)
+    _fitted(gold, None).write(folder)
 
 
 def train_probe(
@@ -38,50 +40,60 @@ def train_probe(
     schema: Schema | None,
     folder: Path,
 ) -> None:
-    reader = StateReader(options, context)
-    readings = [Reading(each.trace) for each in gold]
-    description = Description(
-        labels=_labels(gold), model_name=reader.model.name, reader=reader.settings
-    )
-    _fitted(description, gold, readings, reader.read(readings)).write(folder)
+    _fitted(gold, StateReader(options, context)).write(folder)
 
 
-def _labels(gold: Sequence[GoldTrace]) -> tuple[str, ...]:
-    used = {s.label for each in gold for segments in each.annotations.values() for s in segments}
-    return tuple(sorted(filter(None, used)))
-
-
-def _fitted(
-    description: Description,
-    gold: Sequence[GoldTrace],
-    readings: Sequence[Reading],
-    states: Sequence[States | None],
-) -> Weights:
+def _fitted(gold: Sequence[GoldTrace], reader: StateReader | None) -> Weights:
+    # The order of sums decides the weights' last bits: hence sorted traces and one thread.
+    gold = sorted(gold, key=lambda each: each.trace.text)
     questions = [text_hash((g.trace.question or "").strip() or g.trace.text) for g in gold]
+    readings = [Reading(each.trace) for each in gold]
+    states = reader.read(readings) if reader else [None] * len(gold)
     rows = list(zip(questions, gold, readings, states, strict=True))
-    labeller = {}
+    used = {s.label for each in gold for segments in each.annotations.values() for s in segments}
+    labels = tuple(sorted(filter(None, used)))
+
+    labeller: Arrays = {}
+    spreads = {}
     guesses: Sequence[np.ndarray | None] = [None] * len(gold)
-    # The order of sums, and so the weights' last bits, would depend on the number of threads.
     with threadpool_limits(1, "blas"):
-        if labels := description.labels:
+        if labels:
             lessons = [
                 Lesson(question, label_table(reading, own), label_targets(each, reading, labels))
                 for question, each, reading, own in rows
             ]
-            labeller, guesses = fit(lessons), _held_out(lessons)
+            labeller, spreads["labeller"], guesses = tuned_fit(lessons)
         lessons = [
             Lesson(question, cut_table(reading, own, guess), cut_targets(each, reading))
             for (question, each, reading, own), guess in zip(rows, guesses, strict=True)
         ]
-        return Weights(description, fit(lessons), labeller)
+        _warn_of_cuts_out_of_reach(gold, lessons)
+        cutter, spreads["cutter"], held_out = tuned_fit(lessons)
+
+    margin = tuned_margin(
+        [chances[1:, 1] for chances in held_out],
+        [lesson.targets[1:, 1] for lesson in lessons],
+        [reading.opens_sentence[1:] for reading in readings],
+    )
+    description = Description(
+        labels=labels,
+        margin=margin,
+        spreads=spreads,
+        model_name=reader.model.name if reader else None,
+        reader=reader.settings if reader else {},
+    )
+    return Weights(description, cutter, labeller)
 
 
-def _held_out(lessons: Sequence[Lesson]) -> list[np.ndarray]:
-    """Probabilities as unsure as on new text: from a fit without the question, if there is one."""
-    questions = sorted({lesson.question for lesson in lessons})
-    folds = {question: place % INNER_FOLDS for place, question in enumerate(questions)}
-    fits = {
-        fold: fit([lesson for lesson in lessons if folds[lesson.question] != fold] or lessons)
-        for fold in set(folds.values())
-    }
-    return [probabilities(fits[folds[lesson.question]], lesson.table) for lesson in lessons]
+def _warn_of_cuts_out_of_reach(gold: Sequence[GoldTrace], lessons: Sequence[Lesson]) -> None:
+    total = reached = 0
+    for each, lesson in zip(gold, lessons, strict=True):
+        total += sum(len(boundaries(each.trace.text, own)) for own in each.annotations.values())
+        reached += round(lesson.targets[:, 1].sum() * len(each.annotations))
+    if total - reached > _USUAL_SHARE_OUT_OF_REACH * total:
+        log.warning(
+            "%d of the gold's %d boundaries cannot be learned: cuts go only after punctuation or"
+            " a line end, outside maths, code and brackets.",
+            total - reached,
+            total,
+        )

@@ -18,6 +18,9 @@ class Description(BaseModel):
     format_version: Literal[1] = 1
     """Rises with any change to the features, which would make old weights mean something else."""
     labels: tuple[str, ...]
+    margin: float
+    spreads: dict[str, dict[str, float]]
+    """The regularisation that training chose, for the record."""
     model_name: str | None = None
     reader: dict[str, Any] = {}
     """For a probe, the settings that its states were read with."""
