@@ -43,10 +43,11 @@ class StateReader:
     def read(self, readings: Sequence[Reading]) -> list[States]:
         traces = [reading.trace for reading in readings]
         pooled = self._reader.pooled_states(traces, [*map(_spans, readings)], self._layers)
-        return [
-            States(*means.mean(1).reshape(3, reading.count, -1), counts[: reading.count])
-            for reading, (means, counts) in zip(readings, pooled, strict=True)
-        ]
+        found = []
+        for reading, (states, counts) in zip(readings, pooled, strict=True):
+            means, heads, tails = np.split(states.mean(1), 3)
+            found.append(States(means, heads, tails, counts[: reading.count]))
+        return found
 
 
 def _spans(reading: Reading) -> list[tuple[int, int]]:

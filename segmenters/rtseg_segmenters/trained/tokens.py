@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -50,9 +50,6 @@ class Tokens(NamedTuple):
     """The same, but all numbers are alike, as are all variables and all relations."""
     kinds: np.ndarray
     capitals: np.ndarray
-
-    def where(self, kept: np.ndarray) -> Self:
-        return self._make(column[kept] for column in self)
 
 
 def hashed(word: str) -> int:
@@ -101,7 +98,8 @@ def as_prose(text: str, tokens: Tokens, formulas: np.ndarray) -> Tokens:
     depth[firsts + 1] += 1
     depth[ends] -= 1
     outside = depth.cumsum()[:-1] == 0
-    return tokens._replace(words=words, kinds=kinds).where(outside & (kinds != Kind.MARKUP))
+    kept = outside & (kinds != Kind.MARKUP)
+    return Tokens(*(column[kept] for column in tokens._replace(words=words, kinds=kinds)))
 
 
 @lru_cache(maxsize=2**14)

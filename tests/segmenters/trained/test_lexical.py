@@ -15,7 +15,8 @@ from rtseg_segmenters.trained.segmenters import Lexical
 from rtseg_segmenters.trained.training import train_lexical
 
 SCRAPS = [
-    *"So|wait|x|12|=|.|,|:|?|$|$$|\\(|\\)|\\[|\\]|(|)|**|# |- |1. |---|```|\\boxed{|}".split("|"),
+    *["So", "wait", "x", "12", "=", ".", ",", ":", "?", "(", ")", "**", "# ", "- ", "1. ", "---"],
+    *["$", "$$", "\\(", "\\)", "\\[", "\\]", "```", "\\boxed{", "}"],
     *["<think>", "</think>", " ", " ", "\n", "\n\n", "\r\n", "\xa0", "。", "好", "\ud83d", "\0"],
 ]
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -26,7 +28,7 @@ def read(text, question=None):
 def test_where_a_cut_may_go(marked):
     text = marked.replace("|", "")
     offsets = read(text).offsets
-    assert [text[a:b] for a, b in zip(offsets, offsets[1:], strict=False)] == marked.split("|")
+    assert [text[a:b] for a, b in pairwise(offsets)] == marked.split("|")
 
 
 @pytest.mark.parametrize(
