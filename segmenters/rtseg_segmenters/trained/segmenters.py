@@ -19,7 +19,9 @@ class Lexical(Segmenter):
     def __init__(self, options: LexicalOptions, context: Context) -> None:
         if options.weights is None:
             raise InputError("a trained segmenter needs the option `weights`")
-        self._weights, self._threshold = Weights.read(options.weights), options.threshold
+        with context.loading():
+            self._weights = Weights.read(options.weights)
+        self._threshold = options.threshold
 
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
         return [self._segments(Reading(trace), None) for trace in traces]
