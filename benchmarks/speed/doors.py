@@ -16,9 +16,9 @@ FAMILIES = {
     "sentence": ("pysbd", 1),
     "lexical-ta": ("pysbd", 1),
     "semantic-shift": ("embedding pipeline", 1),
-    "surprisal": ("token loop", 1),
-    "probe-ta": ("token loop", 1),
-    "zeroshot-rf": ("zero-shot pipeline", 0.04),
+    "surprisal": ("token loop", 0.5),
+    "probe-ta": ("token loop", 0.5),
+    "zeroshot-rf": ("zero-shot pipeline", 0.02),
 }
 RUN_BENCHMARK = "import sys, rtseg_bench; rtseg_bench.run_benchmark(*sys.argv[1:], cache=False)"
 RTSEG = """

@@ -1,6 +1,7 @@
 """What is timed: text from `wide-rf`, which no code path was tuned on, and hostile text."""
 
 import json
+import math
 from functools import cache
 from pathlib import Path
 
@@ -27,10 +28,12 @@ def workloads(share: float = 1) -> dict[str, list[str]]:
     usual = [text[:USUAL_LENGTH] for text in _texts() if len(text) >= USUAL_LENGTH]
     pieces = (text[start:end] for text in _texts() for start, end in sentences(text))
     short = list(dict.fromkeys(piece for piece in pieces if 40 <= len(piece) <= 80))
+    split = _spread(usual, math.ceil(USUAL_TRACES * share))
+    length = round(USUAL_LENGTH * USUAL_TRACES * share / len(split))
     return {
         "one short trace": [usual[0][:200]],
         "many short traces": _spread(short, round(SHORT_TRACES * share)),
-        "a usual split": _spread(usual, max(1, round(USUAL_TRACES * share))),
+        "a usual split": [text[:length] for text in split],
         "one long trace": [long_text(round(10 * USUAL_LENGTH * share))],
     }
 
