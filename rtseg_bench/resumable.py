@@ -28,6 +28,8 @@ def run_and_save(
     overwrite: bool,
     progress: Progress,
 ) -> list[Result]:
+    if out.is_file():
+        raise InputError(f"{out} is a file; results go in a folder")
     settings = digest(
         [runner.fingerprint() for runner in runners],
         [(b.signature(tolerance), [gold.trace.id for gold in b.traces]) for b in benchmarks],

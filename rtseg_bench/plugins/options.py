@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -46,7 +47,7 @@ def parse_value(spec: SegmenterSpec, key: str, text: str) -> Any:
     """JSON where it parses, else the text itself; a text option takes any text as it is."""
     field = spec.options.model_fields.get(key)
     hint = field.annotation if field else None
-    if hint is str or (hint == str | None and text != "null"):
+    if hint in (str, Path) or (hint in (str | None, Path | None) and text != "null"):
         return text
     try:
         return json.loads(

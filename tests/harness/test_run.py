@@ -108,6 +108,7 @@ def test_breakdown(cli):
         (["-s", "random", "--set", "rate"], "expected KEY=VALUE"),
         (["-s", "whole", "--model", "gpt2"], "unknown whole option 'model_name'"),
         (["-s", "whole", "--by", "domian"], "did you mean 'domain'"),
+        (["-s", "whole", "--out", __file__], "results go in a folder"),
         (["-s", "absent.py:cut"], "cannot load the segmenter"),
     ],
 )

@@ -142,3 +142,9 @@ def test_a_sweep_gains_nothing_from_a_setting_that_suits_one_trace(cli, jsonl):
     [result] = load_results(["results"])
     assert [trial.metrics["boundary_f1"] for trial in result.sweep.trials] == [0.2] * 5
     assert result.metrics["boundary_f1"] == 0
+
+
+def test_a_folder_of_weights_may_be_named_like_a_number(cli, train):
+    train()
+    Path("w").rename("2027")
+    assert cli("run", "-s", NAME, "--set", "weights=2027").code == 0
