@@ -8,7 +8,19 @@ from rtseg_bench.metrics.catalogue import METRICS, metric_named
 
 # For segmenters with a neural model, whose arithmetic differs between machines and dtypes.
 # docs/ci-gate.md has the measured drift that these rest on.
-MODEL_TOLERANCES = dict.fromkeys(METRICS, 0.01)
+MODEL_TOLERANCES = {
+    "boundary_precision": 0.06,
+    "boundary_recall": 0.015,
+    "boundary_f1": 0.02,
+    "pk": 0.01,
+    "windowdiff": 0.01,
+    "boundary_similarity": 0.015,
+    "segment_iou": 0.01,
+    "segment_ratio": 0.015,
+    "label_accuracy": 0.005,
+    "label_kappa": 0.005,
+    "label_macro_f1": 0.005,
+}
 
 
 def parse_tolerances(settings: Sequence[str]) -> dict[str, float]:

@@ -14,7 +14,7 @@ from rtseg_segmenters.zero_shot.nli import NliModel, Pair
 
 # A label this close to the best is scored again in float32. A margin must exceed what rounding
 # can move the gap between two logits, which the parity check measures.
-NEAR_TIE = {"facebook/bart-large-mnli": 0.08, "FacebookAI/roberta-large-mnli": 0.08}
+NEAR_TIE = {"facebook/bart-large-mnli": 0.08, "FacebookAI/roberta-large-mnli": 0.12}
 DEFAULT_NEAR_TIE = 0.5
 
 
