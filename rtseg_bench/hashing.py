@@ -6,6 +6,8 @@ from pathlib import Path
 
 from rtseg_bench.types import Trace
 
+_CHUNK = 8192
+
 
 def digest(*parts: object) -> str:
     """The SHA-256 of values that JSON can hold."""
@@ -23,7 +25,10 @@ def code_digest(*paths: str | Path) -> str:
 
 
 def without_space(text: str) -> str:
-    return "".join(text.split())
+    if len(text) <= _CHUNK:
+        return "".join(text.split())
+    # All the words of a long text at once would outgrow the processor's cache.
+    return "".join(without_space(text[at : at + _CHUNK]) for at in range(0, len(text), _CHUNK))
 
 
 def text_hash(text: str) -> str:

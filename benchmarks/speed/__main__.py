@@ -16,6 +16,7 @@ SECTIONS = (
     "scoring",
     "growth",
     "corpus",
+    "profiles",
 )
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from statistics import fmean
 from typing import Any
 
 from benchmarks.speed.inputs import HOSTILE, long_text
@@ -30,9 +31,15 @@ def rows() -> Iterator[dict[str, Any]]:
         texts |= {kind: (piece * 10 * size)[: 10 * size] for kind, piece in HOSTILE.items()}
         repeats = 1 if Runner(name).model else 5
         yield {"segmenter": name, "characters": f"{size:,}"} | {
-            kind: _seconds(name, text, repeats) / _seconds(name, text[:size], repeats)
-            for kind, text in texts.items()
+            kind: _ratio(name, text, size, repeats) for kind, text in texts.items()
         }
+
+
+def _ratio(name: str, text: str, size: int, repeats: int) -> float:
+    """The whole over the mean of its distinct tenths, since real text varies in density."""
+    tenths = {text[start : start + size] for start in range(0, len(text), size)}
+    tenth = fmean(_seconds(name, each, repeats) for each in tenths)
+    return _seconds(name, text, repeats) / tenth
 
 
 def _seconds(name: str, text: str, repeats: int) -> float:

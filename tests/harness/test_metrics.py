@@ -164,3 +164,9 @@ def test_annotators_kappa_is_cohens():
     score = score_annotators(GoldTrace(Trace("t", "x" * 6), dict(zip("ab", spans, strict=True))), 3)
     expected = sklearn.cohen_kappa_score(list(first), list(second))
     assert METRICS["label_kappa"].of([score]) == pytest.approx(expected)
+
+
+def test_labels_count_every_visible_character_of_a_long_segment():
+    text = "ab \n\u2003c" * 9000
+    whole = [Segment(0, len(text), "A")]
+    assert scored(text, whole, whole).confusion == [("A", "A", 27_000)]
