@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rtseg_bench.benchmark import Benchmark, load_benchmark
 from rtseg_bench.errors import InputError
 from rtseg_bench.results.model import Result
-from rtseg_bench.results.store import PUBLISHED, load_results
+from rtseg_bench.results.store import is_published, load_results
 from rtseg_bench.submissions import rescored
 
 _log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def load_entries(
     sources: Sequence[str], shelf: GoldShelf, progress: Callable[[str, int, int], None]
 ) -> Iterator[Entry]:
     """Only the results that ship in the package are believed, so they need no download."""
-    keywords = [s for s in sources if s.partition(":")[0] == PUBLISHED and not Path(s).exists()]
+    keywords = filter(is_published, sources)
     shipped = {(result.title, result.signature): result for result in load_results(keywords)}
     others = []
     for result in load_results(sources):

@@ -47,6 +47,11 @@ def load_results(sources: Iterable[str | Path]) -> list[Result]:
     return list(newest.values())
 
 
+def is_published(source: str) -> bool:
+    """Whether `source` means the shipped results; a file or folder of that name comes first."""
+    return source.partition(":")[0] == PUBLISHED and not Path(source).exists()
+
+
 def published_folder() -> Path:
     return Path(str(files("rtseg_leaderboard")))
 
@@ -66,8 +71,8 @@ def read_result(path: Path) -> Result | None:
 
 def _load(source: str) -> list[Result]:
     path = Path(source)
-    keyword, _, name = source.partition(":")
-    if keyword == PUBLISHED and not path.exists():
+    if is_published(source):
+        name = source.partition(":")[2]
         stems = {found.stem for found in published_folder().glob("*/*.json")}
         if name and name not in stems:
             raise unknown_name("published result", name, stems)
