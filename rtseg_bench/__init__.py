@@ -1,14 +1,17 @@
 """The benchmark for cutting an LLM's reasoning trace into steps. These names are public."""
 
-from rtseg_bench.api import run_benchmark
-from rtseg_bench.benchmark import Benchmark, load_benchmark
-from rtseg_bench.cache import Arrays, OutputCache
-from rtseg_bench.conformance import assert_conforms, verify
-from rtseg_bench.corpus.colours import segments_html
-from rtseg_bench.errors import IncomparableError, InputError
-from rtseg_bench.files import cache_folder
-from rtseg_bench.hashing import code_digest, digest, file_digest, text_hash
+from rtseg_bench.core.errors import IncomparableError, InputError
+from rtseg_bench.core.files import cache_folder
+from rtseg_bench.core.hashing import code_digest, digest, file_digest, text_hash
+from rtseg_bench.core.schemas import GENERIC, RF, TA, Schema, schema_for
+from rtseg_bench.core.spans import boundaries, segments_from_cuts, tiled
+from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Trace
+from rtseg_bench.corpus.steps.limits import StepLimits
+from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
+from rtseg_bench.evaluation.run_benchmark import run_benchmark
+from rtseg_bench.formats.gold import read_gold
 from rtseg_bench.plugins.benchmark import BenchmarkSpec, Card
+from rtseg_bench.plugins.cache import Arrays, OutputCache
 from rtseg_bench.plugins.functions import function_segmenter
 from rtseg_bench.plugins.hooks import hookimpl
 from rtseg_bench.plugins.segmenter import (
@@ -19,12 +22,9 @@ from rtseg_bench.plugins.segmenter import (
     SegmenterSpec,
     TrainedOptions,
 )
-from rtseg_bench.readers.gold import read_gold
-from rtseg_bench.runner import Runner
-from rtseg_bench.schemas import GENERIC, RF, TA, Schema, schema_for
-from rtseg_bench.spans import boundaries, segments_from_cuts, tiled
-from rtseg_bench.steps.limits import StepLimits
-from rtseg_bench.types import GoldTrace, Prediction, Segment, Trace
+from rtseg_bench.report.colours import segments_html
+from rtseg_bench.running.conformance import assert_conforms, verify
+from rtseg_bench.running.runner import Runner
 
 __all__ = [
     "GENERIC",

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from rtseg_bench import load_benchmark
+from rtseg_bench.evaluation.submissions import rescored
 from rtseg_bench.plugins.registry import installed
 from rtseg_bench.results.store import load_results
-from rtseg_bench.submissions import rescored
 
 ROOT = Path(__file__).parents[1]
 BOARD = ROOT / "leaderboard"
@@ -21,8 +21,10 @@ def published():
 
 
 def test_every_promised_cell_is_there_and_complete(published):
-    claims = installed().segmenters.claims
-    built_in = {name for name in claims if claims[name][0][0].startswith("rtseg_segmenters")}
+    declarations = installed().segmenters.declarations
+    built_in = {
+        name for name in declarations if declarations[name][0][0].startswith("rtseg_segmenters")
+    }
     promised = dict.fromkeys(["starter-rf", "starter-ta", "human-rf", "human-ta"], built_in)
     promised["r1-ta"] = {name for name in built_in if not name.startswith("zeroshot")}
     promised["wide-rf"] = BASELINES

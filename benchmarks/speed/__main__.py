@@ -5,7 +5,7 @@ from importlib import import_module
 
 from tabulate import tabulate
 
-from rtseg_bench.environment import hardware, library_versions
+from rtseg_bench.plugins.environment import hardware, library_versions
 
 SECTIONS = (
     "forced_decoding",

@@ -24,9 +24,9 @@ from transformers import AutoModelForCausalLM, DynamicCache, Qwen2Config
 
 from benchmarks.speed.ceiling import ceiling_flops, flops_per_token, seconds
 from rtseg_bench import Context, Trace, load_benchmark
-from rtseg_segmenters.forced_decoding import engines, options
-from rtseg_segmenters.forced_decoding.language_model import LanguageModel, load
-from rtseg_segmenters.forced_decoding.tokens import Tokens
+from rtseg_segmenters.forced_decoding import options, segmenters
+from rtseg_segmenters.models.causal.language_model import LanguageModel, load
+from rtseg_segmenters.models.causal.tokens import Tokens
 from rtseg_segmenters.models.checkpoint import Checkpoint
 
 QWEN_7B = {
@@ -208,10 +208,10 @@ def _speed_rows(
 
 def _engine_seconds(traces: Sequence[Trace], all_three: bool = False) -> float:
     context = Context()
-    running: list[Any] = [engines.Surprisal(DEFAULTS, context)]
+    running: list[Any] = [segmenters.Surprisal(DEFAULTS, context)]
     if all_three:
-        running.append(engines.Entropy(options.EntropyOptions(), context))
-        running.append(engines.TopKShift(options.TopKShiftOptions(), context))
+        running.append(segmenters.Entropy(options.EntropyOptions(), context))
+        running.append(segmenters.TopKShift(options.TopKShiftOptions(), context))
     context.loading_seconds = 0
     return seconds(lambda: [each.segment(traces) for each in running]) - context.loading_seconds
 

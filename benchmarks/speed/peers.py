@@ -14,7 +14,7 @@ from benchmarks.speed.ceiling import ceiling_flops, seconds
 from benchmarks.speed.forced_decoding import DEFAULTS, plain_loop
 from benchmarks.speed.inputs import workloads
 from rtseg_bench import RF, Context, Runner, Trace
-from rtseg_segmenters.forced_decoding.language_model import load
+from rtseg_segmenters.models.causal.language_model import load
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.units import sentences
 

@@ -8,7 +8,7 @@ from nltk.metrics import segmentation
 
 from rtseg_bench import boundaries, load_benchmark
 from rtseg_bench.metrics.windows import pk_and_windowdiff, window_size
-from rtseg_segmenters.punctuation import punctuation_boundaries
+from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 
 
 def rows() -> Iterator[dict[str, Any]]:

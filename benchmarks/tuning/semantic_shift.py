@@ -8,7 +8,7 @@ The default is the threshold with the best mean.
 import pandas as pd
 
 from rtseg_bench import run_benchmark
-from rtseg_segmenters.semantic_shift.plugin import THRESHOLDS
+from rtseg_segmenters.semantic.plugin import THRESHOLDS
 
 
 def main() -> None:

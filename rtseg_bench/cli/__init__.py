@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from rtseg_bench.errors import IncomparableError, InputError
+from rtseg_bench.core.errors import IncomparableError, InputError
 
 _COMMANDS = (
     "list",

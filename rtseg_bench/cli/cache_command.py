@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rtseg_bench.cache import OutputCache
+from rtseg_bench.plugins.cache import OutputCache
 
 
 def command(

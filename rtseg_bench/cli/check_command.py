@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from rtseg_bench.cli import flags
-from rtseg_bench.files import write_atomically
+from rtseg_bench.core.files import write_atomically
 
 _SIDE = "A baseline file, or a result file or folder."
 
@@ -38,10 +38,10 @@ def command(
 ) -> None:
     """Fail if results are worse than a baseline."""
     from rtseg_bench.cli.output import say, show, show_json
-    from rtseg_bench.gate import reports
-    from rtseg_bench.gate.baseline import load_entries, write_baseline
-    from rtseg_bench.gate.judge import exit_code, judge
-    from rtseg_bench.gate.tolerances import parse_tolerances
+    from rtseg_bench.report.gate import as_junit, as_markdown, as_text
+    from rtseg_bench.results.gate.baseline import load_entries, write_baseline
+    from rtseg_bench.results.gate.judge import exit_code, judge
+    from rtseg_bench.results.gate.tolerances import parse_tolerances
     from rtseg_bench.results.store import NoResultsError
 
     allowed = parse_tolerances(tolerances)
@@ -56,11 +56,11 @@ def command(
         actual = []
     findings = judge(expected, actual, allowed, two_sided=two_sided)
     if junit:
-        write_atomically(junit, reports.as_junit(findings))
+        write_atomically(junit, as_junit(findings))
     if markdown:
-        write_atomically(markdown, reports.as_markdown(findings))
+        write_atomically(markdown, as_markdown(findings))
     if as_json:
         show_json([asdict(finding) for finding in findings])
     else:
-        show(reports.as_text(findings))
+        show(as_text(findings))
     raise typer.Exit(exit_code(findings))

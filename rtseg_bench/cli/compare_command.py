@@ -6,7 +6,7 @@ from typer import Argument, Option
 from rtseg_bench.cli import flags
 
 if TYPE_CHECKING:
-    from rtseg_bench.comparison import Comparison
+    from rtseg_bench.results.comparison import Comparison
 
 _SIDE = "A result file or folder, or published:NAME."
 _TRACES_SHOWN = 5
@@ -22,8 +22,8 @@ def command(
 ) -> None:
     """Paired test between results, and the traces that differ most."""
     from rtseg_bench.cli.output import show, show_json
-    from rtseg_bench.comparison import compare
     from rtseg_bench.metrics.catalogue import metric_named
+    from rtseg_bench.results.comparison import compare
     from rtseg_bench.results.store import load_results
 
     chosen = list(dict.fromkeys(map(metric_named, metrics)))

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtseg_bench.benchmark import load_benchmarks
 from rtseg_bench.cli import flags
-from rtseg_bench.errors import InputError
-from rtseg_bench.files import write_atomically
-from rtseg_bench.readers.trace_format import gold_record
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.files import write_atomically
+from rtseg_bench.datasets.benchmark import load_benchmarks
+from rtseg_bench.formats.trace_format import gold_record
 
 
 def command(

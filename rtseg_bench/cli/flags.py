@@ -7,11 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
-from rtseg_bench.cache import OutputCache
-from rtseg_bench.errors import InputError
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.plugins.cache import OutputCache
 from rtseg_bench.plugins.lookup import find_segmenter
 from rtseg_bench.plugins.options import share_settings
-from rtseg_bench.runner import Runner
+from rtseg_bench.running.runner import Runner
 
 DEFAULT_RESULTS = Path("results")
 _SEGMENTER = "A name from `list`, file.py:function or package.module:Class.method."
@@ -97,10 +97,10 @@ def on_ray(
             raise InputError("--workers needs --ray, as in --ray local")
         yield runners
         return
-    from rtseg_bench.ray_cluster import connected
+    from rtseg_bench.running.ray.cluster import connected
 
     with connected(address):
-        from rtseg_bench.ray_runner import RayRunner
+        from rtseg_bench.running.ray.backend import RayRunner
 
         yield [RayRunner(runner, workers) for runner in runners]
 

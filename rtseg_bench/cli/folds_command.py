@@ -1,8 +1,8 @@
 import json
 
-from rtseg_bench.benchmark import load_benchmarks
 from rtseg_bench.cli import flags
-from rtseg_bench.training.folds import assign_folds
+from rtseg_bench.datasets.benchmark import load_benchmarks
+from rtseg_bench.datasets.folds import assign_folds
 
 
 def command(benchmarks: flags.Benchmarks) -> None:

@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtseg_bench.benchmark import DEFAULT_SUITE, expand_suites
 from rtseg_bench.cli import flags
+from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, expand_suites
 
 
 def command(
@@ -31,30 +31,32 @@ def command(
 ) -> None:
     """Build a leaderboard: Markdown, HTML, CSV and LaTeX tables, plots and a trace viewer."""
     from rtseg_bench.cli.output import check_fields, progress, say
+    from rtseg_bench.evaluation.board_entries import GoldCache, load_entries
     from rtseg_bench.metrics.catalogue import metric_named
-    from rtseg_bench.report.board import make_board
-    from rtseg_bench.report.board_files import PAGE, VIEWER, board_files
-    from rtseg_bench.report.board_folder import write_board
-    from rtseg_bench.report.entries import GoldShelf, load_entries
+    from rtseg_bench.report.board.files import PAGE, VIEWER, board_files
+    from rtseg_bench.report.board.folder import write_board
+    from rtseg_bench.report.board.model import make_board
 
-    ranked_by, shelf = metric_named(metric), GoldShelf()
+    ranked_by, gold_cache = metric_named(metric), GoldCache()
     with progress() as update:
-        entries = list(load_entries(sources, shelf, update))
+        entries = list(load_entries(sources, gold_cache, update))
     check_fields(by, (trace.meta for entry in entries for trace in entry.result.traces))
     board = make_board(entries, ranked_by, by)
     if viewer is not False:
         in_package = expand_suites([DEFAULT_SUITE])
         for entry in entries:
             if viewer or entry.result.benchmark.source in in_package:
-                shelf.fetch(entry.result)
-    files = board_files(board, {} if viewer is False else shelf.by_signature)
+                gold_cache.fetch(entry.result)
+    files = board_files(board, {} if viewer is False else gold_cache.by_signature)
     write_board(out, files)
 
     say(f"Wrote the board: open {out / PAGE}")
     if VIEWER in files:
         say(f"{out / VIEWER} holds the traces' text and gold. To publish, build with --no-viewer.")
     absent = [
-        t.title for t in board.tables if t.checked_results and t.signature not in shelf.by_signature
+        t.title
+        for t in board.tables
+        if t.checked_results and t.signature not in gold_cache.by_signature
     ]
     if viewer is None and absent:
         say(f"--viewer would fetch the gold to show the traces of {', '.join(absent)}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from rtseg_bench.errors import unknown_name
+from rtseg_bench.core.errors import unknown_name
 from rtseg_bench.report.plain_text import printable
 
 if TYPE_CHECKING:

@@ -1,5 +1,5 @@
-from rtseg_bench.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
 from rtseg_bench.cli import flags
+from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
 
 
 def command(
@@ -22,8 +22,8 @@ def command(
 ) -> None:
     """Run segmenters on benchmarks, print the scores and save the results."""
     from rtseg_bench.cli.output import check_fields, progress, say, show_results
-    from rtseg_bench.evaluation import tuning_hashes
-    from rtseg_bench.resumable import run_and_save
+    from rtseg_bench.evaluation.assemble import tuning_hashes
+    from rtseg_bench.evaluation.run import run_and_save
 
     runners = flags.make_runners(segmenters, settings, model, no_cache)
     splits = load_benchmarks(benchmarks, limit)

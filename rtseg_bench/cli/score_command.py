@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from rtseg_bench.benchmark import DEFAULT_TOLERANCE, load_benchmarks
 from rtseg_bench.cli import flags
+from rtseg_bench.datasets.benchmark import DEFAULT_TOLERANCE, load_benchmarks
 
 
 def command(
@@ -37,8 +37,8 @@ def command(
 ) -> None:
     """Score segments that another program made."""
     from rtseg_bench.cli.output import check_fields, say, show_results
+    from rtseg_bench.evaluation.submissions import score_predictions
     from rtseg_bench.results.store import save_result
-    from rtseg_bench.submissions import score_predictions
 
     splits = load_benchmarks(benchmarks, limit)
     check_fields(by, (gold.meta for split in splits for gold in split.traces))

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from rtseg_bench.cli import flags
-from rtseg_bench.errors import InputError
-from rtseg_bench.schemas import KNOWN_SCHEMAS
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.schemas import KNOWN_SCHEMAS
 
 if TYPE_CHECKING:
     from rtseg_bench.corpus.job import Job
-    from rtseg_bench.runner import Runner
+    from rtseg_bench.running.runner import Runner
 
 BEST_ON_THE_BOARD = {"ta": "probe-ta", "rf": "probe-rf"}
 _NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -86,13 +86,13 @@ def command(
     import json
 
     from rtseg_bench.cli.output import progress, say, show
-    from rtseg_bench.corpus.formats import OutputFormat
     from rtseg_bench.corpus.job import Job
-    from rtseg_bench.corpus.reader import Corpus, Reading
+    from rtseg_bench.corpus.output_formats import OutputFormat
+    from rtseg_bench.corpus.reader import Corpus, ReadOptions
     from rtseg_bench.corpus.sources import STANDARD_STREAM, InputFormat, input_files
+    from rtseg_bench.corpus.steps.limits import StepLimits
     from rtseg_bench.corpus.summary import LabelSummary
     from rtseg_bench.corpus.writing import Writer
-    from rtseg_bench.steps.limits import StepLimits
 
     if not files and sys.stdin.isatty():
         raise InputError("name the files to segment, or pipe a trace in")
@@ -103,14 +103,14 @@ def command(
         raise InputError("--resume continues the --out FILE of an earlier run, but not a page")
     if resume and summary and written_as != OutputFormat.JSONL:
         raise InputError("--summary can be resumed only with --format jsonl")
-    reading = Reading(
+    read_options = ReadOptions(
         field,
         part == "full",
         tuple(keep),
         InputFormat(input_format) if input_format else None,
         encoding,
     )
-    corpus = Corpus(input_files(files or [STANDARD_STREAM], out), reading)
+    corpus = Corpus(input_files(files or [STANDARD_STREAM], out), read_options)
     sizing = (min_tokens, max_tokens, tokenizer)
     limits = None if sizing == (None, None, None) else StepLimits(*sizing)
     name = segmenter or BEST_ON_THE_BOARD[schema or "ta"]

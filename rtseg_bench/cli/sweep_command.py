@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtseg_bench.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
 from rtseg_bench.cli import flags
+from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
 from rtseg_bench.plugins.options import as_setting, parse_value, split_setting
-from rtseg_bench.runner import Runner
+from rtseg_bench.running.runner import Runner
 
 
 def command(
@@ -37,9 +37,9 @@ def command(
 ) -> None:
     """Search options, and report the out-of-fold score of the choice as NAME-tuned."""
     from rtseg_bench.cli.output import progress, say, show_results
+    from rtseg_bench.evaluation.sweep import settings_of, sweep
     from rtseg_bench.metrics.catalogue import metric_named
     from rtseg_bench.results.store import save_result
-    from rtseg_bench.training.sweep import settings_of, sweep
 
     target = metric_named(metric)
     runners = flags.make_runners(segmenters, settings, model, no_cache)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from rtseg_bench.benchmark import load_benchmarks
 from rtseg_bench.cli import flags
+from rtseg_bench.datasets.benchmark import load_benchmarks
 from rtseg_bench.plugins.lookup import find_segmenter
 from rtseg_bench.plugins.options import share_settings
 from rtseg_bench.plugins.segmenter import Context
@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Fit a trainable segmenter on gold, with weights for each cross-validation fold."""
     from rtseg_bench.cli.output import say
-    from rtseg_bench.training.train import train
+    from rtseg_bench.evaluation.train import train
 
     spec = find_segmenter(segmenter)
     [values] = share_settings([spec], settings, model)

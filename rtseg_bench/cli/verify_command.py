@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from rtseg_bench.cli import flags
-from rtseg_bench.conformance import verify
+from rtseg_bench.running.conformance import verify
 
 
 def command(

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
 
-from rtseg_bench.corpus.formats import Segmented
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.hashing import digest, file_digest
+from rtseg_bench.core.spans import tiled
+from rtseg_bench.core.traces import Prediction, Trace
 from rtseg_bench.corpus.output_file import Position
+from rtseg_bench.corpus.output_formats import Segmented
 from rtseg_bench.corpus.reader import Corpus, Item
 from rtseg_bench.corpus.sources import STANDARD_STREAM
-from rtseg_bench.errors import InputError
-from rtseg_bench.hashing import digest, file_digest
-from rtseg_bench.runner import Runner
-from rtseg_bench.spans import tiled
-from rtseg_bench.steps.limits import StepLimits
-from rtseg_bench.types import Prediction, Trace
+from rtseg_bench.corpus.steps.limits import StepLimits
+from rtseg_bench.running.runner import Runner
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Job:
         return {
             "input": digest(files),
             "segmenter": self.runner.fingerprint(),
-            "settings": digest(asdict(self.corpus.reading), limits, self.limit, output_format),
+            "settings": digest(asdict(self.corpus.read_options), limits, self.limit, output_format),
         }
 
     def batches(self, start: Position) -> Iterator[list[Segmented]]:
@@ -58,8 +58,8 @@ class Job:
                 waiting.append(item)
                 yield item.trace
 
-        for outcome in self.runner.stream(traces()):
-            batch = [self._finished(waiting.popleft(), each) for each in outcome.predictions]
+        for batch_result in self.runner.stream(traces()):
+            batch = [self._finished(waiting.popleft(), each) for each in batch_result.predictions]
             for item, prediction in batch:
                 checksum = _checksum(item, checksum)
                 failed += prediction.error is not None

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from rtseg_bench.errors import InputError
-from rtseg_bench.journal import Journal, open_journal
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.running.journal import Journal, open_journal
 
 _START_AGAIN = "pass --overwrite without --resume to start again"
 

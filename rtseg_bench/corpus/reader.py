@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rtseg_bench.corpus import shapes
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.spans import check_length
+from rtseg_bench.core.traces import Trace
+from rtseg_bench.corpus import find_reasoning
 from rtseg_bench.corpus.sources import STANDARD_STREAM, InputFormat, read_rows, stem
-from rtseg_bench.errors import InputError
-from rtseg_bench.readers.json_records import Record, as_record
-from rtseg_bench.spans import check_length
-from rtseg_bench.types import Trace
+from rtseg_bench.formats.records import Record, as_record
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How to get from files to traces."""
 
     field: str | None = None
@@ -40,9 +40,9 @@ class Item(NamedTuple):
 class Corpus:
     """Iterating gives the traces. What cannot be read is logged and counted, and the rest go on."""
 
-    def __init__(self, files: Sequence[Path], reading: Reading) -> None:
+    def __init__(self, files: Sequence[Path], read_options: ReadOptions) -> None:
         self.files = files
-        self.reading = reading
+        self.read_options = read_options
         self.bad_records = 0
         self.bad_files = 0
         self._said: set[str] = set()
@@ -60,8 +60,8 @@ class Corpus:
                     self.bad_files += 1
 
     def _in_file(self, path: Path, name: str) -> Iterator[Item]:
-        reading, file_stem, number = self.reading, stem(path), 0
-        rows = read_rows(path, reading.input_format, reading.encoding, reading.field)
+        read_options, file_stem, number = self.read_options, stem(path), 0
+        rows = read_rows(path, read_options.input_format, read_options.encoding, read_options.field)
         for number, (where, value) in enumerate(rows, 1):
             place = f"{name}, {where}" if where else name
             try:
@@ -69,7 +69,7 @@ class Corpus:
                     value, place, f"{file_stem}:{number}" if where else file_stem
                 )
             except (InputError, RecursionError) as error:
-                if number == 1 and isinstance(error, shapes.AmbiguousFieldError):
+                if number == 1 and isinstance(error, find_reasoning.AmbiguousFieldError):
                     raise InputError(f"{where}: {error}") from None
                 self._skip(place, error)
         if not number:
@@ -79,18 +79,21 @@ class Corpus:
         if isinstance(value, InputError):
             raise value
         if isinstance(value, str):
-            record, generations = {}, [shapes.generation_of(value)]
+            record, generations = {}, [find_reasoning.generation_of(value)]
         else:
             record = as_record(value)
-            generations = shapes.generations_in(record, self.reading.field)
-        fields = shapes.by_key(record)
-        record_id, question = shapes.id_in(fields) or default_id, shapes.question_in(fields)
+            generations = find_reasoning.generations_in(record, self.read_options.field)
+        fields = find_reasoning.by_key(record)
+        record_id, question = (
+            find_reasoning.id_in(fields) or default_id,
+            find_reasoning.question_in(fields),
+        )
         meta = fields["meta"] if isinstance(fields.get("meta"), dict) else {}
-        kept = {name: self._kept(record, name, place) for name in self.reading.keep}
+        kept = {name: self._kept(record, name, place) for name in self.read_options.keep}
         texts = [
             (text, each.question or question)
             for each in generations
-            for text in ([each.full] if self.reading.full else each.reasoning or [each.full])
+            for text in ([each.full] if self.read_options.full else each.reasoning or [each.full])
         ]
         for number, (text, asked) in enumerate(texts, 1):
             suffix = f"#{number}" if len(texts) > 1 else ""
@@ -106,7 +109,7 @@ class Corpus:
                 )
 
     def _kept(self, record: Record, name: str, place: str) -> Any:
-        value = shapes.value_at(record, name)
+        value = find_reasoning.value_at(record, name)
         if value is None and name not in record:
             self._say_once(name, f"{place} has no {name!r} to keep; such records get null.")
         return value

@@ -9,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import IO, cast
 
+from rtseg_bench.core.errors import InputError
 from rtseg_bench.corpus.tables import csv_rows, parquet_rows
 from rtseg_bench.corpus.text_streams import (
     MAX_RECORD_CHARACTERS,
@@ -17,8 +18,7 @@ from rtseg_bench.corpus.text_streams import (
     json_values,
     whole_text,
 )
-from rtseg_bench.errors import InputError
-from rtseg_bench.readers.json_records import opened
+from rtseg_bench.formats.records import open_binary
 
 STANDARD_STREAM = Path("-")
 _HEAD_CHARACTERS = 4096
@@ -77,7 +77,7 @@ def read_rows(path: Path, given: InputFormat | None, encoding: str, field: str |
     if kind == InputFormat.PARQUET:
         yield from parquet_rows(path)
         return
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else opened(path) as binary:
+    with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else open_binary(path) as binary:
         try:
             text = io.TextIOWrapper(binary, encoding, errors="surrogateescape", newline="")
             yield from _text_rows(_Rewound(text), kind, field)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from rtseg_bench.hashing import without_space
+from rtseg_bench.core.hashing import without_space
+from rtseg_bench.core.schemas import NO_LABEL
+from rtseg_bench.core.traces import Segment
 from rtseg_bench.report.plain_text import terminal_table
-from rtseg_bench.schemas import NO_LABEL
-from rtseg_bench.types import Segment
 
 
 class LabelSummary:

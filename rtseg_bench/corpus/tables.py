@@ -6,9 +6,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from rtseg_bench.corpus import shapes
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.corpus import find_reasoning
 from rtseg_bench.corpus.text_streams import MAX_RECORD_CHARACTERS, Rows, check_decoded
-from rtseg_bench.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 20
@@ -55,10 +55,13 @@ def parquet_rows(path: Path) -> Rows:
 
 def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list[str]]:
     """The line and delimiter that give the most known column names; a title may stand above."""
-    wanted = {*shapes.REASONING_FIELDS, *shapes.OUTPUT_FIELDS}
+    wanted = {*find_reasoning.REASONING_FIELDS, *find_reasoning.OUTPUT_FIELDS}
     if field:
-        wanted = {shapes.field_key(field), shapes.field_key(field.partition(".")[0])}
-    known = {*wanted, *shapes.ID_FIELDS, *shapes.QUESTION_FIELDS}
+        wanted = {
+            find_reasoning.field_key(field),
+            find_reasoning.field_key(field.partition(".")[0]),
+        }
+    known = {*wanted, *find_reasoning.ID_FIELDS, *find_reasoning.QUESTION_FIELDS}
     choices = [
         (
             number,
@@ -68,14 +71,18 @@ def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list
         for number, line in enumerate(head)
         for delimiter in _DELIMITERS
     ]
-    headers = [each for each in choices if wanted.intersection(map(shapes.field_key, each[2]))]
+    headers = [
+        each for each in choices if wanted.intersection(map(find_reasoning.field_key, each[2]))
+    ]
     if not headers:
         first = next((line.strip() for line in head if line.strip()), "")
         column = repr(field) if field else "such as 'text' or 'reasoning'; name it with --field"
         raise InputError(f"no header row has a column {column} (the file starts {first[:200]!r})")
-    best = max(headers, key=lambda each: len(known.intersection(map(shapes.field_key, each[2]))))
+    best = max(
+        headers, key=lambda each: len(known.intersection(map(find_reasoning.field_key, each[2])))
+    )
     for name in best[2]:
-        if shapes.field_key(name) in known and best[2].count(name) > 1:
+        if find_reasoning.field_key(name) in known and best[2].count(name) > 1:
             raise InputError(f"line {best[0] + 1}: two columns are called {name!r}")
     return best
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from rtseg_bench.errors import InputError
-from rtseg_bench.readers.json_records import parsed
-from rtseg_bench.types import MAX_TRACE_CHARACTERS
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS
+from rtseg_bench.formats.records import parse_json
 
 Rows = Iterator[tuple[str, Any]]
 """Each record's place in its file, and the record, or an InputError that says why not."""
@@ -46,7 +46,7 @@ def json_lines(file: IO[str]) -> Rows:
                 raise InputError(_TOO_LONG)
             # Files that were joined end to end have byte-order marks inside.
             if line := line.lstrip("\ufeff").strip():
-                yield f"line {number}", parsed(check_decoded(line))
+                yield f"line {number}", parse_json(check_decoded(line))
         except InputError as error:
             yield f"line {number}", error
 

@@ -7,15 +7,15 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from rtseg_bench.corpus.colours import terminal_text
-from rtseg_bench.corpus.formats import OutputFormat, Segmented, steps_line, trace_line
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.files import write_atomically
+from rtseg_bench.core.traces import Segment
 from rtseg_bench.corpus.job import Job
 from rtseg_bench.corpus.output_file import Position, check_free, open_output
+from rtseg_bench.corpus.output_formats import OutputFormat, Segmented, steps_line, trace_line
 from rtseg_bench.corpus.summary import LabelSummary
-from rtseg_bench.errors import InputError
-from rtseg_bench.files import write_atomically
-from rtseg_bench.readers.json_records import opened, parsed
-from rtseg_bench.types import Segment
+from rtseg_bench.formats.records import open_binary, parse_json
+from rtseg_bench.report.colours import terminal_text
 
 MAX_PAGE_CHARACTERS = 50_000_000
 
@@ -92,7 +92,7 @@ class Writer:
 
 
 def _summarise_written(path: Path, traces: int, summary: LabelSummary) -> None:
-    with opened(path) as file:
-        for record in map(parsed, islice(file, traces)):
+    with open_binary(path) as file:
+        for record in map(parse_json, islice(file, traces)):
             if "segments" in record:
                 summary.add(record["text"], [Segment(**each) for each in record["segments"]])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtseg_bench.errors import unknown_name
+from rtseg_bench.core.errors import unknown_name
 from rtseg_bench.metrics import labels
 from rtseg_bench.metrics.trace_score import TraceScore
 

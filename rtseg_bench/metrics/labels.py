@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rtseg_bench.hashing import without_space
-from rtseg_bench.types import Segment
+from rtseg_bench.core.hashing import without_space
+from rtseg_bench.core.traces import Segment
 
 Confusion: TypeAlias = Iterable[tuple[str, str | None, int]]
 """(gold label, predicted label, characters)"""

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from rtseg_bench.hashing import question_hash
+from rtseg_bench.core.hashing import question_hash
+from rtseg_bench.core.spans import boundaries
+from rtseg_bench.core.traces import GoldTrace, Segment
 from rtseg_bench.metrics.labels import confusion
 from rtseg_bench.metrics.matching import match_boundaries, precision_recall_f1
 from rtseg_bench.metrics.overlap import segment_iou
 from rtseg_bench.metrics.similarity import boundary_similarity
 from rtseg_bench.metrics.windows import pk_and_windowdiff, window_size
-from rtseg_bench.spans import boundaries
-from rtseg_bench.types import GoldTrace, Segment
 
 Pair = tuple[Sequence[Segment], Sequence[Segment]]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from rtseg_bench.schemas import Schema
-from rtseg_bench.types import GoldTrace
+from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.traces import GoldTrace
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ConfigDict, create_model
 
+from rtseg_bench.core.traces import Segment, Trace
 from rtseg_bench.plugins.segmenter import Options, Segmenter, SegmenterSpec
-from rtseg_bench.types import Segment, Trace
 
 
 def function_segmenter(name: str, function: Callable[..., Any], **details: Any) -> SegmenterSpec:

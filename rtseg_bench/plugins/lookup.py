@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rtseg_bench.errors import InputError, describe
-from rtseg_bench.hashing import digest, file_digest
+from rtseg_bench.core.errors import InputError, describe
+from rtseg_bench.core.hashing import digest, file_digest
 from rtseg_bench.plugins.functions import (
     FunctionSegmenter,
     function_segmenter,

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rtseg_bench.errors import InputError, describe, unknown_name
+from rtseg_bench.core.errors import InputError, describe, unknown_name
 from rtseg_bench.plugins.segmenter import Options, SegmenterSpec
 
 MODEL_OPTION = "model_name"

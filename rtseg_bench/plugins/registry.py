@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from rtseg_bench.errors import InputError, describe, unknown_name
+from rtseg_bench.core.errors import InputError, describe, unknown_name
 from rtseg_bench.plugins import hooks
 from rtseg_bench.plugins.benchmark import BenchmarkSpec
 from rtseg_bench.plugins.segmenter import SegmenterSpec
@@ -20,42 +20,44 @@ Spec = TypeVar("Spec", SegmenterSpec, BenchmarkSpec)
 
 
 @dataclass
-class Shelf(Generic[Spec]):
+class SpecIndex(Generic[Spec]):
     """The specs of one kind, each with the plug-in that declared it."""
 
     kind: str
     broken: dict[str, str]
-    claims: dict[str, list[tuple[str, Spec]]] = field(default_factory=lambda: defaultdict(list))
+    declarations: dict[str, list[tuple[str, Spec]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def specs(self) -> list[Spec]:
-        return [spec for claims in self.claims.values() for _, spec in claims]
+        return [spec for declarations in self.declarations.values() for _, spec in declarations]
 
     def duplicates(self) -> dict[str, str]:
         """The complaint about each name that is declared more than once."""
         return {
             name: f"the {self.kind} {name!r} is declared more than once, by "
-            + " and ".join(plugin for plugin, _ in claims)
-            for name, claims in self.claims.items()
-            if len(claims) > 1
+            + " and ".join(plugin for plugin, _ in declarations)
+            for name, declarations in self.declarations.items()
+            if len(declarations) > 1
         }
 
     def get(self, name: str, also_known: Iterable[str] = ()) -> Spec:
-        if name not in self.claims:
-            error = unknown_name(self.kind, name, [*self.claims, *also_known])
+        if name not in self.declarations:
+            error = unknown_name(self.kind, name, [*self.declarations, *also_known])
             if self.broken:
                 error = InputError(f"{error} (a plug-in failed to load: see `rtseg-bench list`)")
             raise error
         if complaint := self.duplicates().get(name):
             raise InputError(complaint)
-        return self.claims[name][0][1]
+        return self.declarations[name][0][1]
 
 
 class Registry:
     def __init__(self, entries: Iterable[EntryPoint]) -> None:
         self.broken: dict[str, str] = {}
         """Why each plug-in that failed to load did so."""
-        self.segmenters: Shelf[SegmenterSpec] = Shelf("segmenter", self.broken)
-        self.benchmarks: Shelf[BenchmarkSpec] = Shelf("benchmark", self.broken)
+        self.segmenters: SpecIndex[SegmenterSpec] = SpecIndex("segmenter", self.broken)
+        self.benchmarks: SpecIndex[BenchmarkSpec] = SpecIndex("benchmark", self.broken)
         self.cut_raters: list[Callable[[str], Any]] = []
         for entry in entries:
             try:
@@ -76,9 +78,9 @@ class Registry:
         benchmarks = _declared(manager.hook.rtseg_benchmarks(), BenchmarkSpec)
         self.cut_raters += manager.hook.rtseg_cut_rater()
         for segmenter in segmenters:
-            self.segmenters.claims[segmenter.name].append((name, segmenter))
+            self.segmenters.declarations[segmenter.name].append((name, segmenter))
         for benchmark in benchmarks:
-            self.benchmarks.claims[benchmark.name].append((name, benchmark))
+            self.benchmarks.declarations[benchmark.name].append((name, benchmark))
 
     def suites(self) -> dict[str, list[str]]:
         suites = defaultdict(list)

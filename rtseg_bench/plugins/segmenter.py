@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from rtseg_bench.cache import OutputCache
-from rtseg_bench.schemas import Schema
-from rtseg_bench.types import GoldTrace, Segment, Trace
+from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.traces import GoldTrace, Segment, Trace
+from rtseg_bench.plugins.cache import OutputCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

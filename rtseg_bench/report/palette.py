@@ -3,7 +3,7 @@
 import colorsys
 import zlib
 
-from rtseg_bench.schemas import RF, TA, label_key
+from rtseg_bench.core.schemas import RF, TA, label_key
 
 _UNLABELLED = "#e9ecef"
 # Labels that play a like part in the two schemas share a colour.

@@ -5,14 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rtseg_bench.benchmark import Benchmark
+from rtseg_bench.core.spans import boundaries
+from rtseg_bench.core.traces import GoldTrace, Segment, Trace
+from rtseg_bench.datasets.benchmark import Benchmark
 from rtseg_bench.metrics.catalogue import MAIN_METRIC, Metric
 from rtseg_bench.metrics.matching import match_boundaries
 from rtseg_bench.report.pages import render_page
 from rtseg_bench.report.palette import label_colour
 from rtseg_bench.results.model import Result, TraceResult
-from rtseg_bench.spans import boundaries
-from rtseg_bench.types import GoldTrace, Segment, Trace
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 

@@ -6,15 +6,15 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import AwareDatetime, BaseModel
 
-from rtseg_bench.benchmark import DEFAULT_TOLERANCE
+from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.traces import Prediction, Segment
+from rtseg_bench.core.usage import Usage
+from rtseg_bench.datasets.benchmark import DEFAULT_TOLERANCE
 from rtseg_bench.metrics.trace_score import TraceScore
 from rtseg_bench.plugins.benchmark import Card
 from rtseg_bench.plugins.options import as_setting
 from rtseg_bench.plugins.segmenter import ModelInfo
-from rtseg_bench.runner import Usage
-from rtseg_bench.schemas import Schema
 from rtseg_bench.statistics.bootstrap import Estimates, estimate
-from rtseg_bench.types import Prediction, Segment
 
 FORMAT_VERSION = 1
 

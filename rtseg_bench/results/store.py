@@ -7,10 +7,10 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from rtseg_bench.errors import InputError, unknown_name
-from rtseg_bench.files import write_atomically
-from rtseg_bench.hashing import digest
-from rtseg_bench.readers.json_records import located, opened, parsed
+from rtseg_bench.core.errors import InputError, error_context, unknown_name
+from rtseg_bench.core.files import write_atomically
+from rtseg_bench.core.hashing import digest
+from rtseg_bench.formats.records import open_binary, parse_json
 from rtseg_bench.results.model import FORMAT_VERSION, Result
 
 PUBLISHED = "published"
@@ -58,8 +58,8 @@ def published_folder() -> Path:
 
 def read_result(path: Path) -> Result | None:
     """None for JSON that is something else."""
-    with opened(path) as file, located(str(path)):
-        document = parsed(file.read())
+    with open_binary(path) as file, error_context(str(path)):
+        document = parse_json(file.read())
         if not (isinstance(document, dict) and {"format_version", "signature"} <= document.keys()):
             return None
         if document["format_version"] != FORMAT_VERSION:

@@ -1,6 +1,6 @@
 """The built-in segmenters, and `RTSeg`, which calls any segmenter from Python."""
 
-from rtseg_segmenters.door import RTSeg, Segmentation
+from rtseg_segmenters.rtseg import RTSeg, Segmentation
 
 # RT-SEG's names for the engines.
 RTLLMSurprisal = "surprisal"

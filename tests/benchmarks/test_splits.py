@@ -3,8 +3,8 @@ import re
 import pytest
 
 from rtseg_bench import load_benchmark, run_benchmark, text_hash
-from rtseg_bench.benchmark import text_hashes
-from rtseg_bench.scoring import annotator_agreement
+from rtseg_bench.datasets.benchmark import text_hashes
+from rtseg_bench.evaluation.scoring import annotator_agreement
 from rtseg_benchmarks.reasoning_flow import human_rf
 from rtseg_benchmarks.rt_seg_annotations import EXPORT, span_segment
 from rtseg_benchmarks.sources import Source

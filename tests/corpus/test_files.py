@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rtseg_bench.corpus import sources, text_streams
-from rtseg_bench.corpus.reader import Corpus, Reading
+from rtseg_bench.corpus.reader import Corpus, ReadOptions
 
 ROWS = [
     {"id": "007", "question": "Why; how?", "trace": 'Café, "two".\r\n\r\nThen; three.\nEnd.'},
@@ -136,7 +136,7 @@ def test_reading_holds_only_a_little_of_the_file(tmp_path, suffix):
     lines = suffix == "jsonl"
     frame.to_csv(path) if suffix == "csv" else frame.to_json(path, orient="records", lines=lines)
     tracemalloc.start()
-    count = sum(1 for _ in Corpus([path], Reading()))
+    count = sum(1 for _ in Corpus([path], ReadOptions()))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert count == 1000 and peak < path.stat().st_size / 5

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rtseg_bench.core.schemas import RF, TA
+from rtseg_bench.core.usage import Usage
 from rtseg_bench.metrics.catalogue import METRICS
-from rtseg_bench.report.board import Row
-from rtseg_bench.report.board_folder import MANIFEST, write_board
-from rtseg_bench.report.curves import curves_of
-from rtseg_bench.report.label_placement import place_labels
+from rtseg_bench.report.board.curves import curves_of
+from rtseg_bench.report.board.folder import MANIFEST, write_board
+from rtseg_bench.report.board.label_placement import place_labels
+from rtseg_bench.report.board.model import Row
+from rtseg_bench.report.board.timing import timing_of
 from rtseg_bench.report.palette import label_colour
-from rtseg_bench.report.timing import timing_of
 from rtseg_bench.results.store import load_results
-from rtseg_bench.runner import Usage
-from rtseg_bench.schemas import RF, TA
 from rtseg_bench.statistics.bootstrap import Estimates
 
 

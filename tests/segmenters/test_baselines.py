@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rtseg_segmenters.baselines import paragraph, punctuation, random_cuts, whole
+from rtseg_segmenters.rules.plugin import paragraph, punctuation, random_cuts, whole
 
 
 def pieces(segmenter, text, **options):

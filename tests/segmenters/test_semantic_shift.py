@@ -4,8 +4,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from rtseg_bench import OutputCache, Runner, Segment, Trace, load_benchmark
-from rtseg_segmenters.models import batches
-from rtseg_segmenters.semantic_shift import embedder
+from rtseg_segmenters.models import batches, embeddings
 
 CATS = "The cat sleeps on the sofa. A kitten naps on the couch. "
 PRIMES = "Seven is a prime number. Eleven is also a prime."
@@ -35,7 +34,7 @@ def test_a_unit_is_compared_with_the_mean_of_its_running_segment(monkeypatch):
         radians = np.radians([angles[text] for text in texts])
         return np.column_stack([np.cos(radians), np.sin(radians)]), [False] * len(texts)
 
-    monkeypatch.setattr(embedder.Embedder, "embed", embed)
+    monkeypatch.setattr(embeddings.Embedder, "embed", embed)
     # Cc is 60 degrees from the first unit but 40 from the mean; Dd is only 30 from its neighbour.
     first, second = segment(" ".join(angles), threshold=np.cos(np.radians(45)))
     mean = np.angle(np.exp(1j * np.radians([0, 40, 60])).sum())
@@ -53,7 +52,7 @@ def test_embeddings_are_the_mean_of_the_models_token_states(monkeypatch, padded)
         inputs = [tokenizer(t, truncation=True, max_length=256, return_tensors="pt") for t in texts]
         means = torch.cat([model(**each).last_hidden_state.mean(1) for each in inputs])
 
-    vectors, truncated = embedder.load(checkpoint).embed(texts)
+    vectors, truncated = embeddings.load(checkpoint).embed(texts)
 
     np.testing.assert_allclose(vectors, means / means.norm(dim=1, keepdim=True), atol=1e-5)
     assert truncated == [False, False, False, True]
@@ -80,7 +79,7 @@ def test_cuts_do_not_depend_on_the_batch():
 def test_a_new_threshold_loads_no_weights_and_still_counts_cut_units(monkeypatch):
     cache, text = OutputCache(), CATS + "Word " * 300
     segment(text, cache)
-    monkeypatch.setattr(embedder, "load", lambda _: pytest.fail("loaded weights"))
+    monkeypatch.setattr(embeddings, "load", lambda _: pytest.fail("loaded weights"))
     runner = Runner("semantic-shift", {"threshold": 1}, cache)
     assert len(runner.segmenter.segment([Trace("t", text)])[0]) == 3
     assert runner.context.counts == {"truncated_units": 1}

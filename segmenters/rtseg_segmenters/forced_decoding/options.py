@@ -1,27 +1,12 @@
-"""The options of the forced-decoding pass and its engines. Imports no torch."""
+"""The options of the forced-decoding segmenters. Imports no torch."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from rtseg_segmenters.models.options import ModelOptions
+from rtseg_segmenters.models.causal.options import DEFAULT_TOP_K, ReaderOptions
 
-DEFAULT_TOP_K = 20
 _MEAN_WINDOW = "Tokens averaged on each side of a candidate"
-
-
-class ReaderOptions(ModelOptions):
-    model_name: str = Field(
-        "HuggingFaceTB/SmolLM2-135M-Instruct",
-        description="Any causal language model: a Hugging Face id, or a local folder",
-    )
-    system_prompt: str = Field(
-        "You are a helpful assistant that reads reasoning traces.",
-        description="The system message before the question",
-    )
-    max_kv_tokens: int | None = Field(
-        512, ge=1, description="Trace tokens that a token sees; null: all that fit the model"
-    )
 
 
 class SurprisalOptions(ReaderOptions):

@@ -7,7 +7,7 @@ from rtseg_segmenters.forced_decoding.options import (
     TopKShiftOptions,
 )
 
-_ENGINES = "rtseg_segmenters.forced_decoding.engines"
+_ENGINES = "rtseg_segmenters.forced_decoding.segmenters"
 _QUANTILES = tuple(range(0, 101, 10))
 _MEAN_SHIFT_SPACE = {
     "quantile": _QUANTILES,

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def leaning(chances: np.ndarray, opens_sentence: np.ndarray, margin: float) -> np.ndarray:
+def shift_log_odds(chances: np.ndarray, opens_sentence: np.ndarray, margin: float) -> np.ndarray:
     """The chances, moved by `margin` in log odds towards cutting at sentences and only there.
 
     Sentences suit any generator's text; what a little gold teaches beyond them may not.
@@ -12,7 +12,7 @@ def leaning(chances: np.ndarray, opens_sentence: np.ndarray, margin: float) -> n
     return np.asarray(raised / (raised + (1 - chances)))
 
 
-def likeliest(chances: np.ndarray) -> np.ndarray:
+def best_f1_boundaries(chances: np.ndarray) -> np.ndarray:
     """Flags the cuts whose expected F1 is about the best, if each is right with its chance.
 
     >>> likeliest(np.array([0.9, 0.1, 0.45])).tolist()

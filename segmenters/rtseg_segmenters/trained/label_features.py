@@ -3,39 +3,39 @@
 import numpy as np
 
 from rtseg_segmenters.trained.linear import Bag, Block, Table
+from rtseg_segmenters.trained.parsed_trace import Count, ParsedTrace, shifted, with_neighbours
 from rtseg_segmenters.trained.pieces import Item
-from rtseg_segmenters.trained.reading import Count, Reading, shifted, with_neighbours
 from rtseg_segmenters.trained.states import States
 from rtseg_segmenters.trained.tokens import grams, hashed, mixed
 
 _EARLY_TOKENS = 6
 
 
-def label_table(reading: Reading, states: States | None) -> Table:
-    piece, sentence = reading.pieces[:-1, None], reading.sentence_of[:, None]
-    around = with_neighbours(reading.sentence_of, len(reading.sentences) - 1)
+def label_table(parsed: ParsedTrace, states: States | None) -> Table:
+    piece, sentence = parsed.pieces[:-1, None], parsed.sentence_of[:, None]
+    around = with_neighbours(parsed.sentence_of, len(parsed.sentences) - 1)
     table = {
-        "piece words": Block(_words(reading, reading.pieces), piece, "words"),
-        "sentence words": Block(_words(reading, reading.sentences), sentence, "words"),
-        "piece shape": Block(_shapes(reading, reading.pieces), piece, "shape"),
-        "sentence shape": Block(_shapes(reading, reading.sentences), around, "shape"),
+        "piece words": Block(_words(parsed, parsed.pieces), piece, "words"),
+        "sentence words": Block(_words(parsed, parsed.sentences), sentence, "words"),
+        "piece shape": Block(_shapes(parsed, parsed.pieces), piece, "shape"),
+        "sentence shape": Block(_shapes(parsed, parsed.sentences), around, "shape"),
     }
     if states is None:
         return table
-    firsts = np.hstack([piece, reading.sentences[sentence]])
-    lasts = np.hstack([piece, reading.sentences[sentence + 1] - 1])
+    firsts = np.hstack([piece, parsed.sentences[sentence]])
+    lasts = np.hstack([piece, parsed.sentences[sentence + 1] - 1])
     return table | {
         "piece mean": Block(states.means, piece, "state"),
-        "sentence mean": Block(states.merged(reading.sentences), around, "state"),
+        "sentence mean": Block(states.merged(parsed.sentences), around, "state"),
         "head": Block(states.heads, firsts, "state"),
         "tail": Block(states.tails, lasts, "state"),
     }
 
 
-def _words(reading: Reading, bounds: np.ndarray) -> Bag:
-    words = reading.prose.words
+def _words(parsed: ParsedTrace, bounds: np.ndarray) -> Bag:
+    words = parsed.prose.words
     one, two, three, second_last, last = (
-        reading.token(words, bounds, step) for step in (0, 1, 2, -2, -1)
+        parsed.token(words, bounds, step) for step in (0, 1, 2, -2, -1)
     )
     opening = mixed("opening", one, two)
     ends = Bag.of(
@@ -54,8 +54,8 @@ def _words(reading: Reading, bounds: np.ndarray) -> Bag:
         mixed("first before", shifted(one, 1)),
         mixed("first after", shifted(one, -1)),
     )
-    owners, sizes = reading.owners(bounds)
-    places = np.arange(len(words)) - reading.places[bounds][owners]
+    owners, sizes = parsed.owners(bounds)
+    places = np.arange(len(words)) - parsed.places[bounds][owners]
     early, paired = places < _EARLY_TOKENS, places < sizes - 1
     return (
         ends.plus(*neighbours[1:])
@@ -65,11 +65,11 @@ def _words(reading: Reading, bounds: np.ndarray) -> Bag:
     )
 
 
-def _shapes(reading: Reading, bounds: np.ndarray) -> np.ndarray:
-    firsts, edges = bounds[:-1], reading.offsets[bounds]
+def _shapes(parsed: ParsedTrace, bounds: np.ndarray) -> np.ndarray:
+    firsts, edges = bounds[:-1], parsed.offsets[bounds]
     before, after = edges[:-1], edges[-1] - edges[1:]
-    counts = np.diff(reading.totals[bounds], axis=0)
-    last = reading.token(reading.prose.words, bounds, -1)
+    counts = np.diff(parsed.totals[bounds], axis=0)
+    last = parsed.token(parsed.prose.words, bounds, -1)
     columns = [
         np.log1p(np.diff(edges)),
         np.log1p(counts[:, [Count.WORDS, Count.NUMBERS, Count.RELATIONS]]),
@@ -79,9 +79,9 @@ def _shapes(reading: Reading, bounds: np.ndarray) -> np.ndarray:
         np.exp(-before / 300),
         np.exp(-after / 300),
         np.exp(-after / 50),
-        np.append(reading.breaks, 2)[np.column_stack([firsts, bounds[1:]])] > 0,
-        reading.opens_sentence[firsts],
-        reading.items[firsts, None] == [Item.HEADING, Item.BULLET, Item.NUMBER],
+        np.append(parsed.breaks, 2)[np.column_stack([firsts, bounds[1:]])] > 0,
+        parsed.opens_sentence[firsts],
+        parsed.items[firsts, None] == [Item.HEADING, Item.BULLET, Item.NUMBER],
         last[:, None] == [hashed(":"), hashed("?")],
     ]
     return np.column_stack(columns).astype(np.float32)

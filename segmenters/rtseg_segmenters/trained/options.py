@@ -3,7 +3,7 @@
 from pydantic import Field, NonNegativeInt
 
 from rtseg_bench import TrainedOptions
-from rtseg_segmenters.forced_decoding.options import ReaderOptions
+from rtseg_segmenters.models.causal.options import ReaderOptions
 
 
 class LexicalOptions(TrainedOptions):

@@ -18,7 +18,7 @@ _ITEM = re.compile(rf"(#++ |\*\*[^\n*]++\*\*:?[^\S\n]*+(?![^\n]))|({_BULLET})|({
 # These are no steps: a lead joins the text after it, and a closing the text before it.
 _LEAD = re.compile(rf"\s*+(?:<{_THINK}\s*+)?(?:{_BULLET}|{_NUMBER})?\s*+")
 _CLOSING = re.compile(rf"</{_THINK}|{_RULE}|\Z")
-_FURNITURE = re.compile(rf"</?{_THINK}|^[ \t]*+(?:{_BULLET}|{_NUMBER}|{_RULE})", re.MULTILINE)
+_LIST_MARKUP = re.compile(rf"</?{_THINK}|^[ \t]*+(?:{_BULLET}|{_NUMBER}|{_RULE})", re.MULTILINE)
 
 
 class Level(IntEnum):
@@ -44,9 +44,9 @@ class Pieces(NamedTuple):
     items: np.ndarray
 
 
-def without_furniture(text: str) -> str:
+def without_list_markup(text: str) -> str:
     """Blanks think tags, rules, bullets and list numbers, which would hide a piece's words."""
-    return _FURNITURE.sub(lambda found: " " * len(found[0]), text)
+    return _LIST_MARKUP.sub(lambda found: " " * len(found[0]), text)
 
 
 def find_pieces(text: str, prose: Tokens, formulas: np.ndarray) -> Pieces:

@@ -14,12 +14,12 @@ from rtseg_segmenters.trained.linear import Bag, Table, encoded, softmax, viewed
 MAX_KEYS = 50_000
 _SOLVER = {"maxiter": 100, "maxcor": 5, "ftol": 3e-5}
 _TYPICAL_VARIANCE = 0.05
-_BIAS_SPREAD = 3.0
+_BIAS_STD = 3.0
 # An example's own row may weigh more than those around it.
-_VIEW_SPREADS = np.array([[1], [0.5], [0.5]])
+_VIEW_STDS = np.array([[1], [0.5], [0.5]])
 
 
-class Lesson(NamedTuple):
+class TrainingExamples(NamedTuple):
     """One trace's examples."""
 
     question: str
@@ -44,11 +44,13 @@ class _Stack(NamedTuple):
 
 
 class Regression:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        names = lessons[0].table
-        self._encoding = {key: a for name in names for key, a in _encoding(name, lessons).items()}
-        self._stacks = {name: _stacked(self._encoding, name, lessons) for name in names}
-        self._targets = np.concatenate([lesson.targets for lesson in lessons], dtype=np.float32)
+    def __init__(self, examples: Sequence[TrainingExamples]) -> None:
+        names = examples[0].table
+        self._encoding = {key: a for name in names for key, a in _encoding(name, examples).items()}
+        self._stacks = {name: _stacked(self._encoding, name, examples) for name in names}
+        self._targets = np.concatenate(
+            [trace_examples.targets for trace_examples in examples], dtype=np.float32
+        )
         self._totals = self._targets.sum(1, keepdims=True)
 
         variances = np.full_like(self._targets, _TYPICAL_VARIANCE) * self._totals
@@ -57,13 +59,13 @@ class Regression:
         self._curvature = _packed(variances.sum(0), curvatures)
         self._latest = np.zeros(len(self._curvature))
 
-    def fit(self, spreads: Mapping[str, float]) -> Arrays:
+    def fit(self, prior_stds: Mapping[str, float]) -> Arrays:
         """The likeliest weights under a normal prior with these spreads for the groups."""
         priors = [
-            np.broadcast_to(spreads[stack.group] * _VIEW_SPREADS[: shape[1]], shape)
+            np.broadcast_to(prior_stds[stack.group] * _VIEW_STDS[: shape[1]], shape)
             for stack, shape in zip(self._stacks.values(), self._shapes, strict=True)
         ]
-        precision = _packed(np.full(self._targets.shape[1], _BIAS_SPREAD), priors) ** -2
+        precision = _packed(np.full(self._targets.shape[1], _BIAS_STD), priors) ** -2
         # In these units the loss curves about alike for all weights, which saves iterations.
         units = (precision + self._curvature) ** -0.5
 
@@ -106,12 +108,12 @@ def log_loss(targets: np.ndarray, shares: np.ndarray) -> float:
     return float(-(targets * np.log(shares + 1e-30)).sum(dtype=np.float64))
 
 
-def _encoding(name: str, lessons: Sequence[Lesson]) -> Arrays:
+def _encoding(name: str, examples: Sequence[TrainingExamples]) -> Arrays:
     dense, keys = [], defaultdict(list)
-    for lesson in lessons:
-        features = lesson.table[name].features
+    for trace_examples in examples:
+        features = trace_examples.table[name].features
         if isinstance(features, Bag):
-            keys[lesson.question].append(features.keys)
+            keys[trace_examples.question].append(features.keys)
         else:
             dense.append(features)
     if dense:
@@ -119,7 +121,7 @@ def _encoding(name: str, lessons: Sequence[Lesson]) -> Arrays:
         spread = matrix.std(0)
         # The floor keeps a column that hardly varied in training from ruling where it does.
         scale = np.maximum(spread, np.median(spread) / 2) + 1e-3
-        if lessons[0].table[name].group != "state":
+        if examples[0].table[name].group != "state":
             scale *= matrix.shape[1] ** 0.5
         return {f"{name}.mean": matrix.mean(0), f"{name}.scale": scale}
     # What occurs under one question alone tells nothing about the next.
@@ -129,16 +131,16 @@ def _encoding(name: str, lessons: Sequence[Lesson]) -> Arrays:
     return {f"{name}.keys": np.sort(found[commonest[counts[commonest] >= min(2, len(keys))]])}
 
 
-def _stacked(weights: Arrays, name: str, lessons: Sequence[Lesson]) -> _Stack:
-    blocks = [lesson.table[name] for lesson in lessons]
+def _stacked(weights: Arrays, name: str, examples: Sequence[TrainingExamples]) -> _Stack:
+    blocks = [trace_examples.table[name] for trace_examples in examples]
     matrices = [encoded(weights, name, block) for block in blocks]
     offsets = np.cumsum([0, *(matrix.shape[0] for matrix in matrices)])
     views = np.concatenate([b.views + first for b, first in zip(blocks, offsets, strict=False)])
-    examples, count = views.shape
-    cells = ((views * count + np.arange(count)).ravel(), np.arange(examples).repeat(count))
+    height, count = views.shape
+    cells = ((views * count + np.arange(count)).ravel(), np.arange(height).repeat(count))
     return _Stack(
         sparse.vstack(matrices) if sparse.issparse(matrices[0]) else np.concatenate(matrices),
         views,
         blocks[0].group,
-        sparse.csr_array((np.ones(views.size, np.float32), cells), (offsets[-1] * count, examples)),
+        sparse.csr_array((np.ones(views.size, np.float32), cells), (offsets[-1] * count, height)),
     )

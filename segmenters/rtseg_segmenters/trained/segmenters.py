@@ -6,11 +6,11 @@ import numpy as np
 
 from rtseg_bench import Context, InputError, Segment, Segmenter, Trace
 from rtseg_segmenters.trained.cut_features import cut_table
-from rtseg_segmenters.trained.decision import leaning, likeliest
+from rtseg_segmenters.trained.decision import best_f1_boundaries, shift_log_odds
 from rtseg_segmenters.trained.label_features import label_table
 from rtseg_segmenters.trained.linear import probabilities
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
-from rtseg_segmenters.trained.reading import Reading
+from rtseg_segmenters.trained.parsed_trace import ParsedTrace
 from rtseg_segmenters.trained.states import StateReader, States
 from rtseg_segmenters.trained.weights import Weights
 
@@ -24,22 +24,22 @@ class Lexical(Segmenter):
         self._threshold = options.threshold
 
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
-        return [self._segments(Reading(trace), None) for trace in traces]
+        return [self._segments(ParsedTrace(trace), None) for trace in traces]
 
-    def _segments(self, reading: Reading, states: States | None) -> list[Segment]:
-        if not reading.trace.text:
+    def _segments(self, parsed: ParsedTrace, states: States | None) -> list[Segment]:
+        if not parsed.trace.text:
             return []
         description, cutter, labeller = self._weights
-        labels = probabilities(labeller, label_table(reading, states)) if labeller else None
-        chances = probabilities(cutter, cut_table(reading, states, labels))[1:, 1]
-        chances = leaning(chances, reading.opens_sentence[1:], description.margin)
-        cuts = likeliest(chances) if self._threshold is None else chances > self._threshold
+        labels = probabilities(labeller, label_table(parsed, states)) if labeller else None
+        chances = probabilities(cutter, cut_table(parsed, states, labels))[1:, 1]
+        chances = shift_log_odds(chances, parsed.opens_sentence[1:], description.margin)
+        cuts = best_f1_boundaries(chances) if self._threshold is None else chances > self._threshold
 
         firsts = np.append(0, np.flatnonzero(cuts) + 1)
-        edges = reading.offsets[np.append(firsts, -1)].tolist()
+        edges = parsed.offsets[np.append(firsts, -1)].tolist()
         names: list[str | None] = [None] * len(firsts)
         if labels is not None:
-            shares = np.add.reduceat(labels * np.diff(reading.offsets)[:, None], firsts)
+            shares = np.add.reduceat(labels * np.diff(parsed.offsets)[:, None], firsts)
             names = [description.labels[best] for best in shares.argmax(1)]
         return [*map(Segment, edges, edges[1:], names, [None, *chances[cuts].tolist()])]
 
@@ -61,5 +61,5 @@ class Probe(Lexical):
                 )
 
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
-        readings = [Reading(trace) for trace in traces]
-        return [*map(self._segments, readings, self._states.read(readings))]
+        parsed_traces = [ParsedTrace(trace) for trace in traces]
+        return [*map(self._segments, parsed_traces, self._states.read(parsed_traces))]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rtseg_bench import Context
-from rtseg_segmenters.forced_decoding.reader import Reader
+from rtseg_segmenters.models.causal.reader import Reader
 from rtseg_segmenters.trained.options import ProbeOptions
-from rtseg_segmenters.trained.reading import Reading
+from rtseg_segmenters.trained.parsed_trace import ParsedTrace
 
 _HEAD_TOKENS = 2
 
@@ -40,20 +40,20 @@ class StateReader:
         }
         """All that decides what a state means."""
 
-    def read(self, readings: Sequence[Reading]) -> list[States]:
-        traces = [reading.trace for reading in readings]
-        pooled = self._reader.pooled_states(traces, [*map(_spans, readings)], self._layers)
+    def read(self, parsed_traces: Sequence[ParsedTrace]) -> list[States]:
+        traces = [parsed.trace for parsed in parsed_traces]
+        pooled = self._reader.pooled_states(traces, [*map(_spans, parsed_traces)], self._layers)
         found = []
-        for reading, (states, counts) in zip(readings, pooled, strict=True):
+        for parsed, (states, counts) in zip(parsed_traces, pooled, strict=True):
             means, heads, tails = np.split(states.mean(1), 3)
-            found.append(States(means, heads, tails, counts[: reading.count]))
+            found.append(States(means, heads, tails, counts[: parsed.count]))
         return found
 
 
-def _spans(reading: Reading) -> list[tuple[int, int]]:
+def _spans(parsed: ParsedTrace) -> list[tuple[int, int]]:
     """The pieces, their heads and their tails. No weights move these, so all share one pass."""
-    starts, ends = reading.offsets[:-1], reading.offsets[1:]
-    tokens = np.append(reading.tokens.starts, ends[-1])
+    starts, ends = parsed.offsets[:-1], parsed.offsets[1:]
+    tokens = np.append(parsed.tokens.starts, ends[-1])
     head_ends = tokens.take(tokens.searchsorted(starts) + _HEAD_TOKENS, mode="clip")
     tail_starts = tokens.take(tokens.searchsorted(ends) - 1, mode="clip").clip(starts, ends)
     spans = [(starts, ends), (starts, np.minimum(head_ends, ends)), (tail_starts, ends)]

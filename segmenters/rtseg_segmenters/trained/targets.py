@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from rtseg_bench import GoldTrace, boundaries, tiled
-from rtseg_segmenters.trained.reading import Reading
+from rtseg_segmenters.trained.parsed_trace import ParsedTrace
 
 _TOLERANCE = 3
 _TYPICAL_SENTENCE = 60
 
 
-def cut_targets(gold: GoldTrace, reading: Reading) -> np.ndarray:
+def cut_targets(gold: GoldTrace, parsed: ParsedTrace) -> np.ndarray:
     """The shares of the annotators who go on, and who cut, before each piece."""
-    starts, votes = reading.offsets[:-1], []
+    starts, votes = parsed.offsets[:-1], []
     for segments in gold.annotations.values():
         cuts = np.array(boundaries(gold.trace.text, segments))
         votes.append(
@@ -25,20 +25,20 @@ def cut_targets(gold: GoldTrace, reading: Reading) -> np.ndarray:
     return targets
 
 
-def label_targets(gold: GoldTrace, reading: Reading, labels: Sequence[str]) -> np.ndarray:
+def label_targets(gold: GoldTrace, parsed: ParsedTrace, labels: Sequence[str]) -> np.ndarray:
     """Each label's share of each piece.
 
     Kappa counts characters, but a long sentence is still one judgement: its weight is the root
     of its length.
     """
     text, columns = gold.trace.text, {label: column for column, label in enumerate(labels)}
-    covered = np.zeros((reading.count, len(labels)))
+    covered = np.zeros((parsed.count, len(labels)))
     for segments in gold.annotations.values():
         for start, end, label, _ in tiled(text, segments):
             if label is not None:
-                first = reading.offsets.searchsorted(start, "right") - 1
-                last = reading.offsets.searchsorted(end)
-                inside = reading.offsets[first : last + 1].clip(start, end)
+                first = parsed.offsets.searchsorted(start, "right") - 1
+                last = parsed.offsets.searchsorted(end)
+                inside = parsed.offsets[first : last + 1].clip(start, end)
                 covered[first:last, columns[label]] += np.diff(inside)
-    lengths = np.diff(reading.offsets[reading.sentences])[reading.sentence_of, None]
+    lengths = np.diff(parsed.offsets[parsed.sentences])[parsed.sentence_of, None]
     return np.asarray(covered / len(gold.annotations) / np.sqrt(_TYPICAL_SENTENCE * lengths))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rtseg_bench import Arrays
-from rtseg_segmenters.trained.decision import leaning, likeliest
+from rtseg_segmenters.trained.decision import best_f1_boundaries, shift_log_odds
 from rtseg_segmenters.trained.linear import probabilities
-from rtseg_segmenters.trained.regression import Lesson, Regression, log_loss
+from rtseg_segmenters.trained.regression import Regression, TrainingExamples, log_loss
 
 FOLDS = 3
 MARGINS = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -18,43 +18,49 @@ _LEAST_GAIN = 0.002
 
 class Fit(NamedTuple):
     weights: Arrays
-    spreads: dict[str, float]
+    prior_stds: dict[str, float]
     held_out: list[np.ndarray]
     """Each lesson's probabilities, from a fit without its question if there are others."""
 
 
-def tuned_fit(lessons: Sequence[Lesson]) -> Fit:
+def tuned_fit(examples: Sequence[TrainingExamples]) -> Fit:
     """From 1, doubles or halves each group's spread in turn while the held-out loss falls."""
-    spreads: dict[str, float] = {block.group: 1.0 for block in lessons[0].table.values()}
-    questions = sorted({lesson.question for lesson in lessons})
+    prior_stds: dict[str, float] = {block.group: 1.0 for block in examples[0].table.values()}
+    questions = sorted({trace_examples.question for trace_examples in examples})
     if len(questions) == 1:
-        weights = Regression(lessons).fit(spreads)
-        return Fit(weights, spreads, [probabilities(weights, each.table) for each in lessons])
+        weights = Regression(examples).fit(prior_stds)
+        return Fit(weights, prior_stds, [probabilities(weights, each.table) for each in examples])
 
     fold_of = {question: place % FOLDS for place, question in enumerate(questions)}
     regressions = [
-        Regression([lesson for lesson in lessons if fold_of[lesson.question] != fold])
+        Regression(
+            [
+                trace_examples
+                for trace_examples in examples
+                if fold_of[trace_examples.question] != fold
+            ]
+        )
         for fold in range(min(FOLDS, len(questions)))
     ]
 
-    def tried(spreads: Mapping[str, float]) -> tuple[float, list[np.ndarray]]:
-        fits = [regression.fit(spreads) for regression in regressions]
-        found = [probabilities(fits[fold_of[each.question]], each.table) for each in lessons]
-        return sum(map(log_loss, (each.targets for each in lessons), found)), found
+    def tried(prior_stds: Mapping[str, float]) -> tuple[float, list[np.ndarray]]:
+        fits = [regression.fit(prior_stds) for regression in regressions]
+        found = [probabilities(fits[fold_of[each.question]], each.table) for each in examples]
+        return sum(map(log_loss, (each.targets for each in examples), found)), found
 
-    best, held_out = tried(spreads)
-    for group in reversed(list(spreads)):
+    best, held_out = tried(prior_stds)
+    for group in reversed(list(prior_stds)):
         for factor in (0.5, 2):
-            if spreads[group] != 1:
+            if prior_stds[group] != 1:
                 break
             for _ in range(_MAX_DOUBLINGS):
-                trial = spreads | {group: spreads[group] * factor}
+                trial = prior_stds | {group: prior_stds[group] * factor}
                 loss, found = tried(trial)
                 if loss >= best * (1 - _LEAST_GAIN):
                     break
-                spreads, best, held_out = trial, loss, found
+                prior_stds, best, held_out = trial, loss, found
     regressions.clear()
-    return Fit(Regression(lessons).fit(spreads), spreads, held_out)
+    return Fit(Regression(examples).fit(prior_stds), prior_stds, held_out)
 
 
 def tuned_margin(
@@ -67,7 +73,10 @@ def tuned_margin(
     """
     scores = np.array(
         [
-            [_f1(likeliest(leaning(own, sentences, margin)), gold) for margin in MARGINS]
+            [
+                _f1(best_f1_boundaries(shift_log_odds(own, sentences, margin)), gold)
+                for margin in MARGINS
+            ]
             for own, gold, sentences in zip(chances, shares, opens, strict=True)
         ]
     )

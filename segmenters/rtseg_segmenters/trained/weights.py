@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -19,7 +19,9 @@ class Description(BaseModel):
     """Rises with any change to the features, which would make old weights mean something else."""
     labels: tuple[str, ...]
     margin: float
-    spreads: dict[str, dict[str, float]]
+    prior_stds: dict[str, dict[str, float]] = Field(
+        validation_alias=AliasChoices("prior_stds", "spreads")
+    )
     """The regularisation that training chose, for the record."""
     model_name: str | None = None
     reader: dict[str, Any] = {}

@@ -7,10 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from rtseg_bench import Arrays, Context, InputError, code_digest, digest
-from rtseg_segmenters.models import batches, onednn
+from rtseg_segmenters.models import batches, nli, onednn
 from rtseg_segmenters.models.checkpoint import Checkpoint
-from rtseg_segmenters.zero_shot import nli
-from rtseg_segmenters.zero_shot.nli import NliModel, Pair
+from rtseg_segmenters.models.nli import NliModel, Pair
 
 # A label this close to the best is scored again in float32. A margin must exceed what rounding
 # can move the gap between two logits, which the parity check measures.

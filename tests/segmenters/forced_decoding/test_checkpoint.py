@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from rtseg_bench import Context, InputError
-from rtseg_segmenters.forced_decoding.options import ReaderOptions
 from rtseg_segmenters.models import checkpoint
+from rtseg_segmenters.models.causal.options import ReaderOptions
 from rtseg_segmenters.models.checkpoint import PINNED_REVISIONS, Checkpoint
 
 

@@ -12,12 +12,12 @@ from transformers import AutoConfig, AutoModel
 
 from rtseg_bench import Context, InputError, OutputCache, Segment, Trace
 from rtseg_bench.plugins.segmenter import imported
-from rtseg_segmenters.forced_decoding import language_model, reader
-from rtseg_segmenters.forced_decoding.options import ReaderOptions
 from rtseg_segmenters.forced_decoding.plugin import rtseg_segmenters
-from rtseg_segmenters.forced_decoding.reader import Reader
-from rtseg_segmenters.forced_decoding.rolling import RollingPass
-from rtseg_segmenters.punctuation import punctuation_boundaries
+from rtseg_segmenters.models.causal import language_model, reader
+from rtseg_segmenters.models.causal.options import ReaderOptions
+from rtseg_segmenters.models.causal.reader import Reader
+from rtseg_segmenters.models.causal.rolling import RollingPass
+from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 
 SPECS = {spec.name: spec for spec in rtseg_segmenters()}
 
@@ -134,7 +134,7 @@ from rtseg_bench import Context, OutputCache, Trace
 from rtseg_segmenters.forced_decoding.plugin import rtseg_segmenters
 options = rtseg_segmenters()[0].options(model_name={llama!r})
 print("torch" in sys.modules, "numpy" in sys.modules)
-from rtseg_segmenters.forced_decoding.engines import Surprisal
+from rtseg_segmenters.forced_decoding.segmenters import Surprisal
 Surprisal(options, Context(OutputCache(pathlib.Path({str(path)!r})))).segment([{trace!r}])
 print("transformers" in sys.modules)
 """

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy.stats import zscore
 
 from rtseg_bench import Context, Segment
-from rtseg_segmenters.forced_decoding.engines import Entropy, Surprisal, TopKShift
 from rtseg_segmenters.forced_decoding.options import (
     EntropyOptions,
     SurprisalOptions,
     TopKShiftOptions,
 )
-from rtseg_segmenters.forced_decoding.reader import Signals
+from rtseg_segmenters.forced_decoding.segmenters import Entropy, Surprisal, TopKShift
+from rtseg_segmenters.models.causal.reader import Signals
 
 QUANTILES = st.sampled_from([0, 10, 33, 90, 100])
 SENTENCES = st.lists(st.integers(1, 6), min_size=1, max_size=30)

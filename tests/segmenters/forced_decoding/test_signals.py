@@ -13,12 +13,12 @@ from transformers import AutoModelForCausalLM
 
 from benchmarks.speed.forced_decoding import SIGNALS, gpu_rows, plain_loop
 from rtseg_bench import Context, InputError, Trace
-from rtseg_segmenters.forced_decoding import attention, reductions, rolling
-from rtseg_segmenters.forced_decoding.language_model import LanguageModel, load
-from rtseg_segmenters.forced_decoding.options import ReaderOptions
-from rtseg_segmenters.forced_decoding.reader import Reader
 from rtseg_segmenters.forced_decoding.rule import mean_shifts
-from rtseg_segmenters.forced_decoding.tokens import Tokens
+from rtseg_segmenters.models.causal import attention, reductions, rolling
+from rtseg_segmenters.models.causal.language_model import LanguageModel, load
+from rtseg_segmenters.models.causal.options import ReaderOptions
+from rtseg_segmenters.models.causal.reader import Reader
+from rtseg_segmenters.models.causal.tokens import Tokens
 from rtseg_segmenters.models.checkpoint import Checkpoint
 
 MOE = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from rtseg_bench import Context, InputError, Trace
-from rtseg_segmenters.forced_decoding.options import ReaderOptions
-from rtseg_segmenters.forced_decoding.tokens import Encoder
+from rtseg_segmenters.models.causal.options import ReaderOptions
+from rtseg_segmenters.models.causal.tokens import Encoder
 from rtseg_segmenters.models.checkpoint import Checkpoint
 
 INST = "{% for m in messages if m.role == 'user' %}[INST] {{ m.content }} [/INST]{% endfor %}"

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from rtseg_segmenters.trained.decision import leaning, likeliest
+from rtseg_segmenters.trained.decision import best_f1_boundaries, shift_log_odds
 from rtseg_segmenters.trained.linear import Bag, Block, probabilities
-from rtseg_segmenters.trained.regression import Lesson, Regression
+from rtseg_segmenters.trained.regression import Regression, TrainingExamples
 from rtseg_segmenters.trained.tuning import MARGINS, tuned_fit, tuned_margin
 
 
@@ -24,8 +24,8 @@ def test_the_regression_agrees_with_scikit_learn():
         "dense": Block(shared, views, "shape"),
         "sparse": Block(Bag.of(1, keys * 1000), own_rows(300), "words"),
     }
-    lesson = Lesson("q", table, np.eye(3)[classes] * weights[:, None])
-    found = probabilities(Regression([lesson]).fit({"shape": 2, "words": 0.3}), table)
+    each_trace = TrainingExamples("q", table, np.eye(3)[classes] * weights[:, None])
+    found = probabilities(Regression([each_trace]).fit({"shape": 2, "words": 0.3}), table)
 
     scaled = 2 * (shared - shared.mean(0)) / shared.std(0) / 4**0.5
     bias = np.full((300, 1), 3)
@@ -37,27 +37,29 @@ def test_the_regression_agrees_with_scikit_learn():
 def test_tuning_trusts_signal_and_shrinks_noise():
     random = np.random.default_rng(0)
 
-    def lesson(question):
+    def each_trace(question):
         signal, noise = (random.normal(size=(40, width)).astype("f") for width in (1, 100))
         table = {
             "signal": Block(signal, own_rows(40), "shape"),
             "noise": Block(noise, own_rows(40), "labels"),
         }
-        return Lesson(question, table, np.eye(2)[(signal[:, 0] > 0).astype(int)])
+        return TrainingExamples(question, table, np.eye(2)[(signal[:, 0] > 0).astype(int)])
 
-    spreads = tuned_fit([lesson(question) for question in "abcdef"]).spreads
-    assert spreads["labels"] < 1 < spreads["shape"]
+    prior_stds = tuned_fit([each_trace(question) for question in "abcdef"]).prior_stds
+    assert prior_stds["labels"] < 1 < prior_stds["shape"]
 
 
 def test_held_out_probabilities_never_saw_their_question():
     """Each question's two traces could be told apart from the others only by heart."""
-    lessons = []
+    examples = []
     for question in [*range(6)] * 2:
         marks = np.tile(np.eye(6, dtype="f")[question], (20, 1))
         targets = np.tile(np.eye(2)[question % 2], (20, 1))
-        lessons.append(Lesson(str(question), {"m": Block(marks, own_rows(20), "shape")}, targets))
-    weights, _, held_out = tuned_fit(lessons)
-    assert probabilities(weights, lessons[0].table)[0, 0] > 0.7
+        examples.append(
+            TrainingExamples(str(question), {"m": Block(marks, own_rows(20), "shape")}, targets)
+        )
+    weights, _, held_out = tuned_fit(examples)
+    assert probabilities(weights, examples[0].table)[0, 0] > 0.7
     assert np.array(held_out) == pytest.approx(0.5, abs=0.01)
 
 
@@ -68,13 +70,13 @@ def test_the_chosen_cuts_have_about_the_best_expected_f1(seed):
     odds = np.where(outcomes, chances, 1 - chances).prod(1)
     sizes = outcomes.sum(1)[:, None] + outcomes.sum(1)
     expected = np.where(sizes, 2 * outcomes @ outcomes.T / np.maximum(sizes, 1), 1) @ odds
-    [chosen] = expected[(outcomes == likeliest(chances)).all(1)]
+    [chosen] = expected[(outcomes == best_f1_boundaries(chances)).all(1)]
     assert chosen > expected.max() - 0.07
 
 
 def test_leaning_shifts_the_log_odds():
     chances = np.array([0.3, 0.3, 0, 1])
-    found = leaning(chances, np.array([True, False, True, False]), 0.5)
+    found = shift_log_odds(chances, np.array([True, False, True, False]), 0.5)
     assert found == pytest.approx(expit(logit(chances) + np.array([0.5, -0.5, 0, 0])))
 
 

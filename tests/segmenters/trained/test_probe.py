@@ -7,7 +7,7 @@ from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM, PreTraine
 
 from rtseg_bench import Context, InputError, Runner, Trace, load_benchmark
 from rtseg_segmenters.trained.options import ProbeOptions
-from rtseg_segmenters.trained.reading import Reading
+from rtseg_segmenters.trained.parsed_trace import ParsedTrace
 from rtseg_segmenters.trained.segmenters import Probe
 from rtseg_segmenters.trained.states import StateReader
 from rtseg_segmenters.trained.training import train_probe
@@ -46,7 +46,7 @@ def options(new_model, tmp_path_factory):
 
 def test_states_are_means_of_the_models_own(options):
     text, prompt = "So it is, then. Done now.\n", f"{options.system_prompt}\n\n"
-    [states] = StateReader(options, Context()).read([Reading(Trace("t", text))])
+    [states] = StateReader(options, Context()).read([ParsedTrace(Trace("t", text))])
 
     ids = AutoTokenizer.from_pretrained(options.model_name)(prompt + text, return_tensors="pt")
     with torch.inference_mode():

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from rtseg_bench import GoldTrace, Segment, Trace
-from rtseg_segmenters.trained.reading import Count, Reading
+from rtseg_segmenters.trained.parsed_trace import Count, ParsedTrace
 from rtseg_segmenters.trained.targets import cut_targets, label_targets
 
 
 def read(text, question=None):
-    return Reading(Trace("t", text, question))
+    return ParsedTrace(Trace("t", text, question))
 
 
 @pytest.mark.parametrize(
@@ -52,15 +52,15 @@ def test_numbers_are_traced_to_the_question_and_to_earlier_steps():
 
 
 def test_targets_are_the_annotators_shares():
-    reading = read("Plan it well. Then do it. Now check it.")
+    parsed = read("Plan it well. Then do it. Now check it.")
     gold = GoldTrace(
-        reading.trace,
+        parsed.trace,
         {
             "a": [Segment(0, 13, "x"), Segment(13, 26, "y"), Segment(26, 39, None)],
             "b": [Segment(0, 20, "x"), Segment(20, 26, "y"), Segment(27, 39, "y")],
         },
     )
-    assert cut_targets(gold, reading).tolist() == [[0, 0], [0.5, 0.5], [0, 1]]
-    targets = label_targets(gold, reading, ["x", "y"])
-    characters = targets * 2 * np.sqrt(60 * np.diff(reading.offsets))[:, None]
+    assert cut_targets(gold, parsed).tolist() == [[0, 0], [0.5, 0.5], [0, 1]]
+    targets = label_targets(gold, parsed, ["x", "y"])
+    characters = targets * 2 * np.sqrt(60 * np.diff(parsed.offsets))[:, None]
     assert characters == pytest.approx(np.array([[27, 1], [6, 18], [0, 13]]))

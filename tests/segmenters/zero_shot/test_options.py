@@ -95,7 +95,7 @@ def test_the_priors_were_fitted_on_the_pinned_model():
 
 def test_registering_imports_nothing_heavy():
     code = (
-        "import sys, rtseg_segmenters.zero_shot.plugin, rtseg_segmenters.semantic_shift.plugin;"
+        "import sys, rtseg_segmenters.zero_shot.plugin, rtseg_segmenters.semantic.plugin;"
         "print(*{'torch', 'numpy', 'transformers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -6,8 +6,7 @@ import pytest
 from benchmarks.parity.zero_shot import MODELS, compare, random_units, reference_pipeline
 from benchmarks.speed.zero_shot import random_weight_rows
 from rtseg_bench import RF, Context
-from rtseg_segmenters.models import batches
-from rtseg_segmenters.zero_shot import nli
+from rtseg_segmenters.models import batches, nli
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
 from rtseg_segmenters.zero_shot.segmenter import ZeroShotSegmenter
 

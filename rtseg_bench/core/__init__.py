@@ -1,0 +1,1 @@
+"""Traces, segments, schemas and errors: what every other part builds on."""

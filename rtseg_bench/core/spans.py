@@ -1,0 +1,89 @@
+"""Checking segments, and moving between segments and boundaries."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.schemas import NO_LABEL, Schema, label_key
+from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS, Segment
+
+_NOT_SPACE = re.compile(r"\S")
+_NOT_LABELS = ("", label_key(NO_LABEL))
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_TRACE_CHARACTERS:
+        raise InputError(
+            f"the trace has {len(text):,} characters; the limit is {MAX_TRACE_CHARACTERS:,}"
+        )
+
+
+def validate_segments(
+    text: str, segments: Iterable[Segment], schema: Schema | None
+) -> list[Segment]:
+    """The segments in order, with labels spelt as in `schema`. They may leave gaps."""
+    result = []
+    length, previous_end = len(text), 0
+    for segment in sorted(segments, key=lambda segment: segment[:2]):
+        start, end, label, score = segment
+        if end < start:
+            raise InputError(f"span {start}-{end} is reversed")
+        if start < 0 or end > length:
+            raise InputError(f"span {start}-{end} lies outside the text ({length} characters)")
+        if start < previous_end:
+            raise InputError(f"span {start}-{end} overlaps the one that ends at {previous_end}")
+        if label is not None:
+            if label_key(label) in _NOT_LABELS:
+                label = None
+            elif schema:
+                label = schema.spell(label)
+        result.append(segment if label == segment.label else Segment(start, end, label, score))
+        previous_end = end
+    return result
+
+
+def labels_in(segmentations: Iterable[Iterable[Segment]]) -> list[str]:
+    """The distinct labels, in the order of their first use."""
+    used = dict.fromkeys(segment.label for segments in segmentations for segment in segments)
+    return [label for label in used if label and label_key(label) not in _NOT_LABELS]
+
+
+def boundaries(text: str, segments: Sequence[Segment]) -> list[int]:
+    """Where each segment but the first starts, moved past white space, each place once.
+
+    >>> boundaries("Plan it. Do it.", [Segment(0, 8), Segment(8, 15)])
+    [9]
+    """
+    starts = [-1]
+    for segment in segments:
+        if segment.start > starts[-1]:
+            found = _NOT_SPACE.search(text, segment.start)
+            if found is None:
+                break
+            starts.append(found.start())
+    return starts[2:]
+
+
+def segments_from_cuts(text: str, cuts: Iterable[int]) -> list[Segment]:
+    """Unlabelled segments that tile `text`, cut at the given increasing offsets."""
+    return [Segment(start, end) for start, end in pairwise([0, *cuts, len(text)]) if start < end]
+
+
+def tiled(text: str, segments: Sequence[Segment]) -> list[Segment]:
+    """The segments stretched to cover `text`; a gap goes to the segment before it."""
+    kept = [segment for segment in segments if segment.start < segment.end]
+    if not kept:
+        return segments_from_cuts(text, [])
+    edges = [0, *(segment.start for segment in kept[1:]), len(text)]
+    return [
+        Segment(start, end, segment.label, segment.score)
+        for segment, (start, end) in zip(kept, pairwise(edges), strict=True)
+    ]
+
+
+def gaps(text: str, segments: Sequence[Segment]) -> list[tuple[int, int]]:
+    """The stretches of `text` that no segment covers."""
+    ends = [0, *(segment.end for segment in segments)]
+    starts = [*(segment.start for segment in segments), len(text)]
+    return [(end, start) for end, start in zip(ends, starts, strict=True) if end < start]

@@ -1,0 +1,1 @@
+"""Loaded benchmarks, suites and folds."""

@@ -1,0 +1,1 @@
+"""From segmenters and predictions to results: run, score, train and sweep."""

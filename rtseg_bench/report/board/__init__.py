@@ -1,0 +1,1 @@
+"""The leaderboard: its model, and a file for each format."""

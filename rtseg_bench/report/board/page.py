@@ -1,0 +1,66 @@
+"""A board as one HTML page that needs nothing but itself."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import quote
+
+from rtseg_bench.report.board import wording
+from rtseg_bench.report.board.model import Board
+from rtseg_bench.report.board.plots import Plot, Plots
+from rtseg_bench.report.pages import render_page
+from rtseg_bench.report.palette import label_colour
+from rtseg_bench.results.model import Result
+
+
+class _Confusion(NamedTuple):
+    title: str
+    predicted: list[str | None]
+    rows: list[tuple[str, int, list[int]]]
+    """A gold label, its characters, and the percentage of them given each predicted label."""
+
+
+def board_page(board: Board, plots: Plots, in_viewer: Sequence[str]) -> str:
+    """`in_viewer` has the slugs of the tables that viewer.html shows, in its order."""
+    confusions = {
+        table.slug: [
+            _confusion(result)
+            for result in table.checked_results
+            if any(trace.confusion for trace in result.traces)
+        ]
+        for table in board.tables
+    }
+    return render_page(
+        "board.html.j2",
+        title="Leaderboard",
+        board=board,
+        plots=plots,
+        confusions=confusions,
+        in_viewer=in_viewer,
+        wording=wording,
+        label_colour=label_colour,
+        embedded=_embedded,
+    )
+
+
+def _confusion(result: Result) -> _Confusion:
+    counts: dict[str, Counter[str | None]] = {}
+    for trace in result.traces:
+        for gold, predicted, characters in trace.confusion or ():
+            counts.setdefault(gold, Counter())[predicted] += characters
+    schema = result.benchmark.label_schema
+    order = {label: place for place, label in enumerate(schema.labels if schema else ())}
+    labels = sorted(
+        set[str | None](counts).union(*counts.values()),
+        key=lambda label: (order.get(label or "", len(order)), label is None, label),
+    )
+    rows = [
+        (gold, total, [round(100 * counts[gold][label] / total) for label in labels])
+        for gold in labels
+        if gold in counts and (total := counts[gold].total())
+    ]
+    return _Confusion(result.title, labels, rows)
+
+
+def _embedded(plot: Plot) -> str:
+    return "data:image/svg+xml," + quote(plot.svg, safe=" /=:;,()")

@@ -1,0 +1,12 @@
+"""A result as a board takes it."""
+
+from dataclasses import dataclass
+
+from rtseg_bench.results.model import Result
+
+
+@dataclass(frozen=True)
+class BoardEntry:
+    result: Result
+    doubt: str | None = None
+    """Why its numbers could not be worked out again. It names no path, as boards get published."""

@@ -1,0 +1,101 @@
+"""Holding current results against a baseline."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rtseg_bench.metrics.catalogue import METRICS
+from rtseg_bench.results.comparison import signature_difference
+from rtseg_bench.results.gate.baseline import BaselineEntry
+from rtseg_bench.results.gate.tolerances import MODEL_TOLERANCES
+from rtseg_bench.statistics.changes import trace_changes
+
+Status = Literal["passed", "improved", "failed", "incomparable"]
+_ROUNDING = 1e-9
+_TRACES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    segmenter: str
+    benchmark: str
+    subject: str
+    """A metric, or "result" for a fault of the result as a whole."""
+    status: Status
+    message: str
+
+
+def judge(
+    baseline: Sequence[BaselineEntry],
+    current: Sequence[BaselineEntry],
+    tolerances: Mapping[str, float],
+    *,
+    two_sided: bool = False,
+) -> list[Finding]:
+    """Findings for every result in the baseline. `two_sided` fails improvements too."""
+    newest = {(entry.benchmark, entry.title): entry for entry in baseline}
+    findings = []
+    for before in newest.values():
+        # Options may have changed, so the newest run that no other entry claims is the one meant.
+        claimed = newest.keys() - {(before.benchmark, before.title)}
+        candidates = [
+            entry
+            for entry in current
+            if entry.segmenter == before.segmenter
+            and (entry.benchmark == before.benchmark or entry.signature == before.signature)
+            and (entry.benchmark, entry.title) not in claimed
+        ]
+        after = candidates[-1] if candidates else None
+        findings += [
+            Finding(before.title, before.benchmark, *found)
+            for found in _judge_one(before, after, tolerances, two_sided)
+        ]
+    return findings
+
+
+def exit_code(findings: Sequence[Finding]) -> int:
+    statuses = {finding.status for finding in findings}
+    return 3 if "incomparable" in statuses else int("failed" in statuses)
+
+
+def _judge_one(
+    before: BaselineEntry,
+    after: BaselineEntry | None,
+    tolerances: Mapping[str, float],
+    two_sided: bool,
+) -> Iterator[tuple[str, Status, str]]:
+    if after is None:
+        yield "result", "failed", "missing from the current results"
+    elif after.signature != before.signature:
+        yield "result", "incomparable", signature_difference(before.signature, after.signature)
+    elif after.failed:
+        yield "result", "failed", f"incomplete: it failed on {_some(after.failed)}"
+    elif before.failed:
+        yield "result", "incomparable", f"the baseline failed on {_some(before.failed)}"
+    else:
+        defaults = MODEL_TOLERANCES if before.uses_model or after.uses_model else {}
+        for name in before.metrics:
+            allowed = tolerances.get(name, defaults.get(name, 0.0))
+            yield name, *_judge_metric(name, before, after, allowed, two_sided)
+
+
+def _judge_metric(
+    name: str, before: BaselineEntry, after: BaselineEntry, allowed: float, two_sided: bool
+) -> tuple[Status, str]:
+    old, new = before.metrics[name], after.metrics.get(name)
+    if new is None:
+        return "failed", f"was {old:.4f}, and is now null"
+    message = f"{old:.4f} to {new:.4f} ({new - old:+.2g}; allowed {allowed:g})"
+    worse_by = abs(new - old) if two_sided else METRICS[name].loss(new) - METRICS[name].loss(old)
+    if abs(worse_by) <= allowed + _ROUNDING:
+        return "passed", message
+    if worse_by < 0:
+        return "improved", message
+    changes = trace_changes(before.values_of(name), after.values_of(name))
+    causes = [str(c) for c in changes if (c.after - c.before) * (new - old) > 0]
+    return "failed", f"{message}, from {_some(causes)}" if causes else message
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - _TRACES_NAMED
+    return ", ".join(items[:_TRACES_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,1 @@
+"""Getting traces through a segmenter, in this process or on a backend."""

@@ -1,0 +1,1 @@
+"""The one teacher-forced pass of a causal language model."""

@@ -1,0 +1,59 @@
+"""Segmenters without a model: the rows that a method has to beat."""
+
+import random
+import re
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from rtseg_bench import Segment, SegmenterSpec, function_segmenter, hookimpl, segments_from_cuts
+from rtseg_segmenters import units
+from rtseg_segmenters.rules.punctuation import punctuation_boundaries
+
+_BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]\s*+(?=\S)")
+
+
+def punctuation(text: str) -> list[Segment]:
+    """Cuts after . ! ? before white space, and after each line end."""
+    return segments_from_cuts(text, punctuation_boundaries(text))
+
+
+def paragraph(text: str) -> list[Segment]:
+    """Cuts after each blank line."""
+    first_visible = len(text) - len(text.lstrip())
+    blank_lines = _BLANK_LINE.finditer(text.rstrip(), first_visible)
+    return segments_from_cuts(text, (hit.end() for hit in blank_lines))
+
+
+def random_cuts(
+    text: str,
+    rate: Annotated[float, Field(ge=0, le=1, description="Share of the candidates to cut")] = 0.1,
+    seed: int = 0,
+) -> list[Segment]:
+    """Cuts at a seeded random share of the punctuation: the control for the engines."""
+    # Seeded by the text too, so that traces neither repeat a pattern nor depend on their order.
+    generator = random.Random(f"{seed} {text}".encode(errors="surrogatepass"))
+    cuts = [cut for cut in punctuation_boundaries(text) if generator.random() < rate]
+    return segments_from_cuts(text, cuts)
+
+
+def whole(text: str) -> list[Segment]:
+    """Never cuts."""
+    return segments_from_cuts(text, [])
+
+
+@hookimpl
+def rtseg_segmenters() -> list[SegmenterSpec]:
+    baseline = partial(function_segmenter, tuned_on=())
+    return [
+        baseline("punctuation", punctuation),
+        baseline("paragraph", paragraph),
+        baseline("random", random_cuts, search_space={"rate": [n / 10 for n in range(1, 11)]}),
+        baseline("whole", whole),
+        baseline(
+            "sentence", units.sentences, description="Sentences, keeping maths and code whole."
+        ),
+        baseline("clause", units.clauses, description="Clauses, keeping maths and code whole."),
+        baseline("markers", units.marker_spans, description="Cuts before wait, so, let me, ..."),
+    ]
