@@ -10,6 +10,7 @@ from rtseg_bench.corpus.steps.limits import StepLimits
 from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
 from rtseg_bench.evaluation.run_benchmark import run_benchmark
 from rtseg_bench.formats.gold import read_gold
+from rtseg_bench.plugins import pretrained
 from rtseg_bench.plugins.benchmark import BenchmarkSpec, Card
 from rtseg_bench.plugins.cache import Arrays, OutputCache
 from rtseg_bench.plugins.functions import function_segmenter
@@ -59,6 +60,7 @@ __all__ = [
     "function_segmenter",
     "hookimpl",
     "load_benchmark",
+    "pretrained",
     "read_gold",
     "run_benchmark",
     "schema_for",

@@ -20,8 +20,8 @@ from transformers import BartConfig, BartForSequenceClassification, PreTrainedTo
 
 from benchmarks.parity.zero_shot import random_units, reference_pipeline
 from benchmarks.speed.ceiling import ceiling_flops, flops_per_token, seconds
-from rtseg_bench import RF, TA, Context, Schema
-from rtseg_segmenters.models.checkpoint import Checkpoint, quietly
+from rtseg_bench import RF, TA, Context, Schema, pretrained
+from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.zero_shot.options import DEFAULT_MODEL, ZeroShotOptions
 from rtseg_segmenters.zero_shot.segmenter import ZeroShotSegmenter
 
@@ -133,7 +133,7 @@ def _save_random_bart(folder: Path, texts: Sequence[str], shape: dict[str, Any])
     tokenizer.save_pretrained(folder)
     classes = dict(enumerate(["contradiction", "neutral", "entailment"]))
     config = BartConfig(id2label=classes, label2id={v: k for k, v in classes.items()}, **shape)
-    with quietly():
+    with pretrained.quietly():
         BartForSequenceClassification(config).save_pretrained(folder)
 
 

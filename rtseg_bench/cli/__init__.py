@@ -42,6 +42,8 @@ for _name in _COMMANDS:
 def main(arguments: list[str] | None = None) -> None:
     from rtseg_bench.cli.output import MessageHandler, say
 
+    if arguments is None:
+        _reserve_standard_output()
     log, handler = logging.getLogger("rtseg_bench"), MessageHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
@@ -55,3 +57,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(3 if isinstance(error, IncomparableError) else 2)
     finally:
         log.removeHandler(handler)
+
+
+def _reserve_standard_output() -> None:
+    """Keep it for `sys.stdout` alone: child processes and C libraries get standard error."""
+    out = sys.stdout
+    sys.stdout = os.fdopen(os.dup(out.fileno()), "w", encoding=out.encoding, errors=out.errors)
+    os.dup2(sys.stderr.fileno(), out.fileno())

@@ -62,6 +62,9 @@ Workers = Annotated[
     int | None,
     Option("--workers", min=1, metavar="N", help="Ray actors; else one a GPU, or by the cores."),
 ]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="Of the files named, such as utf-16 or cp1252.")
+]
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 By = Annotated[
     list[str],

@@ -7,12 +7,12 @@ from typer import Argument, Exit, Option
 from rtseg_bench.cli import flags
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.schemas import KNOWN_SCHEMAS
+from rtseg_bench.plugins.registry import installed
 
 if TYPE_CHECKING:
     from rtseg_bench.corpus.job import Job
     from rtseg_bench.running.runner import Runner
 
-BEST_ON_THE_BOARD = {"ta": "probe-ta", "rf": "probe-rf"}
 _NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
@@ -113,7 +113,7 @@ def command(
     corpus = Corpus(input_files(files or [STANDARD_STREAM], out), read_options)
     sizing = (min_tokens, max_tokens, tokenizer)
     limits = None if sizing == (None, None, None) else StepLimits(*sizing)
-    name = segmenter or BEST_ON_THE_BOARD[schema or "ta"]
+    name = segmenter or installed().recommended(schema or "ta").name
     labels = LabelSummary() if summary else None
     runners = flags.make_runners([name], settings, model, no_cache)
     stdout = sys.stdout.buffer  # Under Ray, sys.stdout leads to standard error.

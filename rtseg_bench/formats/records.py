@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 from rtseg_bench.core.errors import InputError, error_context
 
 Record = dict[str, Any]
+DEFAULT_ENCODING = "utf-8-sig"
 
 
 @contextmanager
@@ -57,10 +58,12 @@ def as_record(value: Any) -> Record:
     return value
 
 
-def read_records(path: Path) -> list[tuple[str, Record]]:
+def read_records(path: Path, encoding: str = DEFAULT_ENCODING) -> list[tuple[str, Record]]:
     """Each object in the file, with its place for error messages."""
     with open_binary(path) as file:
         data = file.read()
+    if encoding != DEFAULT_ENCODING:
+        data = data.decode(encoding).encode()
     start = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"[") or start[:80].splitlines()[:1] == [b"{"]:
         with error_context(str(path)):

@@ -82,6 +82,19 @@ class Registry:
         for benchmark in benchmarks:
             self.benchmarks.declarations[benchmark.name].append((name, benchmark))
 
+    def recommended(self, schema: str) -> SegmenterSpec:
+        specs = [
+            spec
+            for spec in self.segmenters.specs()
+            if spec.recommended and spec.schema and spec.schema.name == schema
+        ]
+        if len(specs) != 1:
+            names = " and ".join(spec.name for spec in specs) or "none"
+            raise InputError(
+                f"name a --segmenter; for the {schema} schema, plug-ins recommend {names}"
+            )
+        return specs[0]
+
     def suites(self) -> dict[str, list[str]]:
         suites = defaultdict(list)
         for spec in self.benchmarks.specs():

@@ -106,6 +106,8 @@ class SegmenterSpec:
     trainer: Trainer | str | None = None
     weights: Path | None = None
     """The shipped output of `train`, used unless the `weights` option names another."""
+    recommended: bool = False
+    """Whether `segment` takes it for its schema when no segmenter is named."""
 
 
 def imported(target: Function | str) -> Function:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rtseg_bench.cli.segment_command import BEST_ON_THE_BOARD
+from rtseg_bench.plugins.registry import installed
 from rtseg_bench.results.store import load_results, published_folder
 
 HOSTILE = "Is <script>x()</script> \x1b[2J\u2028 \ud83d bad? No."
@@ -73,7 +73,7 @@ def test_refusals_leave_files_as_they_were(segment, corpus, flags, message):
 
 
 @pytest.mark.skipif(not any(published_folder().glob("*/*.json")), reason="nothing is published")
-@pytest.mark.parametrize("schema", BEST_ON_THE_BOARD)
+@pytest.mark.parametrize("schema", ["rf", "ta"])
 def test_the_default_segmenter_is_the_best_on_the_board(schema):
     rows = [result.summary() for result in load_results(["published"])]
     labelled = [
@@ -82,4 +82,4 @@ def test_the_default_segmenter_is_the_best_on_the_board(schema):
         if row["benchmark"] == f"human-{schema}" and row["metrics"]["label_kappa"] is not None
     ]
     best = max(labelled, key=lambda row: row["metrics"]["boundary_f1"])
-    assert best["segmenter"] == BEST_ON_THE_BOARD[schema]
+    assert best["segmenter"] == installed().recommended(schema).name

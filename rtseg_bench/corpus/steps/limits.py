@@ -7,7 +7,8 @@ from typing import Any
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.spans import tiled
 from rtseg_bench.core.traces import Segment
-from rtseg_bench.corpus.steps.tokens import DEFAULT_TOKENIZER, token_counter
+from rtseg_bench.corpus.steps.tokens import token_counter
+from rtseg_bench.plugins.pretrained import DEFAULT_MODEL
 
 # One character may take four byte tokens and a word-start token.
 LEAST_MAX_TOKENS = 5
@@ -34,7 +35,7 @@ class StepLimits:
                 f"the most tokens in a step ({self.most}) must be at least"
                 f" {max(self.least, LEAST_MAX_TOKENS)}"
             )
-        self.counter = token_counter(DEFAULT_TOKENIZER if tokenizer is None else tokenizer)
+        self.counter = token_counter(DEFAULT_MODEL if tokenizer is None else tokenizer)
 
     def apply(self, text: str, segments: Sequence[Segment]) -> list[Segment]:
         """Where no cuts can meet both limits, the upper one holds and the lower one gives way."""

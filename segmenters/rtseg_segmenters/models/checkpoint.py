@@ -1,7 +1,5 @@
 """A model's identity, known before its weights are loaded, and the loading itself."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
@@ -12,11 +10,11 @@ import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 
-from rtseg_bench import Context, InputError, ModelInfo, digest, file_digest
+from rtseg_bench import Context, InputError, ModelInfo, digest, file_digest, pretrained
 from rtseg_segmenters.models.options import ModelOptions
 
 PINNED_REVISIONS = {
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    pretrained.DEFAULT_MODEL: pretrained.DEFAULT_REVISION,
     "facebook/bart-large-mnli": "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce",
     "FacebookAI/roberta-large-mnli": "2a8f12d27941090092df78e4ba6f0928eb5eac98",
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
@@ -37,7 +35,7 @@ class Checkpoint:
     @classmethod
     def resolve(cls, options: ModelOptions, context: Context) -> Self:
         name, folder = options.model_name, Path(options.model_name).expanduser()
-        with _naming_faults(name):
+        with pretrained.loading_errors("model", name):
             if folder.is_dir():
                 name, revision = str(folder), _folder_digest(folder, context)
             else:
@@ -70,37 +68,7 @@ class Checkpoint:
 
     def load(self, auto_class: Any, **settings: Any) -> Any:
         """A tokenizer, a config or a model, at this revision."""
-        with _naming_faults(self.name), quietly():
-            return auto_class.from_pretrained(
-                self.name, revision=self.revision, trust_remote_code=False, **settings
-            )
-
-
-@contextmanager
-def _naming_faults(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot load the model {name!r}, which must be a local folder or a Hugging Face id"
-            f" that is cached or can be downloaded: {cause}"
-        ) from error
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Hides transformers' loading bars and reports; downloads still show their progress."""
-    from transformers.utils import logging
-
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-    try:
-        yield
-    finally:
-        logging.set_tqdm_hook(hook)
-        logging.set_verbosity(verbosity)
+        return pretrained.from_pretrained(auto_class, self.name, self.revision, **settings)
 
 
 def _folder_digest(folder: Path, context: Context) -> str:

@@ -21,6 +21,7 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             schema,
             description=f"Learned cuts and {schema.name.upper()} labels, from {evidence}",
             tuned_on=(),
+            recommended=family == "probe",
             trainer=f"{__package__}.training:train_{family}",
             weights=Path(__file__).with_name("shipped") / f"{family}-{schema.name}",
         )

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from rtseg_bench import pretrained
 from rtseg_segmenters.models.options import ModelOptions
 
 DEFAULT_TOP_K = 20
@@ -9,7 +10,7 @@ DEFAULT_TOP_K = 20
 
 class ReaderOptions(ModelOptions):
     model_name: str = Field(
-        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        pretrained.DEFAULT_MODEL,
         description="Any causal language model: a Hugging Face id, or a local folder",
     )
     system_prompt: str = Field(

@@ -6,10 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rtseg_bench import InputError
+from rtseg_bench import InputError, pretrained
 from rtseg_segmenters.models.causal.rolling import as_input
 from rtseg_segmenters.models.causal.tokens import Tokens
-from rtseg_segmenters.models.checkpoint import quietly
 
 # A window moves on by this share of its length, so every token sees over three quarters of one.
 STRIDE = 1 / 4
@@ -67,5 +66,5 @@ class OverlappingPass:
     def _call(self, ids: list[int], **settings: Any) -> Any:
         inputs = as_input(ids, self._model)
         mask = torch.ones_like(inputs)
-        with quietly():
+        with pretrained.quietly():
             return self._model(input_ids=inputs, attention_mask=mask, use_cache=False, **settings)

@@ -1,6 +1,5 @@
 """A trace as the model reads it: a prompt, then the trace once, as the reply."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,11 +10,10 @@ import numpy as np
 from jinja2 import TemplateError
 from tokenizers import AddedToken, Tokenizer
 
-from rtseg_bench import InputError, Trace
+from rtseg_bench import InputError, Trace, pretrained
 
 # Some templates print today's date, which would change the scores overnight.
 _FIXED_DATE = "{% macro strftime_now(format) %}2025-01-01{% endmacro %}"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Encoder:
         self._prompt = lru_cache(maxsize=64)(self._encode_prompt)
 
     def encode(self, trace: Trace, system_prompt: str, max_kv_tokens: int | None) -> Tokens:
-        encoding = self._plain.encode(_encodable(trace.text), add_special_tokens=False)
+        encoding = self._plain.encode(pretrained.encodable(trace.text), add_special_tokens=False)
         ends = np.maximum.accumulate(np.array([end for _, end in encoding.offsets], np.int32))
         window = max(1, min(len(ends), max_kv_tokens or len(ends)))
 
@@ -63,7 +61,9 @@ class Encoder:
 
     def _encode_prompt(self, system_prompt: str, question: str) -> Sequence[int]:
         turns = {"system": system_prompt, "user": question}
-        turns = {role: _encodable(text).strip() for role, text in turns.items() if text.strip()}
+        turns = {
+            role: pretrained.encodable(text).strip() for role, text in turns.items() if text.strip()
+        }
         joined = "\n\n".join(turns.values())
         if not self._tokenizer.chat_template:
             return list(self._plain.encode(f"{joined}\n\n").ids)
@@ -89,8 +89,3 @@ class Encoder:
             add_generation_prompt=True,
             **settings,
         )
-
-
-def _encodable(text: str) -> str:
-    """JSON can hold half an emoji, which tokenizers refuse. The length stays the same."""
-    return _SURROGATE.sub("\ufffd", text)
