@@ -1,4 +1,4 @@
-"""Sentences and clauses of a reasoning trace, which never cut maths, code or a number.
+"""Sentences and clauses of a reasoning trace, which never cut maths, code, tool use or a number.
 
 Spans are ``(start, end)`` in code points. Units tile the text, with white space in the earlier one.
 """
@@ -7,10 +7,19 @@ from typing import Literal
 
 from ._clauses import clauses
 from ._markers import marker_spans
-from ._protected import protected_spans
+from ._protected import find_protected, protected_spans, tool_output_spans
 from ._sentences import sentences
 
-__all__ = ["BaseUnit", "base_units", "clauses", "marker_spans", "protected_spans", "sentences"]
+__all__ = [
+    "BaseUnit",
+    "base_units",
+    "clauses",
+    "find_protected",
+    "marker_spans",
+    "protected_spans",
+    "sentences",
+    "tool_output_spans",
+]
 
 BaseUnit = Literal["sent", "clause"]
 

@@ -3,7 +3,7 @@
 import re
 
 from ._mask import mask
-from ._protected import nested
+from ._patterns import nested
 from ._sentences import sentence_cuts
 from ._tiling import tile
 
@@ -32,12 +32,12 @@ def clauses(text: str) -> list[tuple[int, int]]:
     """
     masked = mask(text)
     starts = []
-    for start, end in tile(masked, sentence_cuts(masked)):
+    for start, end in tile(text, sentence_cuts(masked)):
         starts.append(start)
-        for match in _JOINT.finditer(masked, start, end):
+        for match in _JOINT.finditer(masked.text, start, end):
             if (
                 match["joint"]
-                and len(masked[starts[-1] : match.start()].lstrip()) >= _MIN_CHARACTERS
+                and len(masked.text[starts[-1] : match.start()].lstrip()) >= _MIN_CHARACTERS
                 and match.end() < end
             ):
                 starts.append(match.end())

@@ -2,7 +2,8 @@
 
 import re
 
-from ._sentences import sentences
+from ._mask import mask
+from ._sentences import sentence_cuts
 from ._tiling import tile
 
 _MARKERS = (
@@ -17,8 +18,12 @@ _OPENING = re.compile(rf"[#>*_ -]*+(?:{_MARKERS})(?![^\W_]|-\w)", re.IGNORECASE)
 def marker_spans(text: str) -> list[tuple[int, int]]:
     """Tile the text, cutting before each sentence that opens with "Wait", "So" or the like.
 
+    A tool call or output is a span of its own.
+
     >>> marker_spans("It is 4. It is even. Wait, is it?")
     [(0, 21), (21, 33)]
     """
-    later = sentences(text)[1:]
-    return tile(text, [start for start, end in later if _OPENING.match(text, start, end)])
+    masked = mask(text)
+    later = tile(text, sentence_cuts(masked))[1:]
+    marked = {start for start, end in later if _OPENING.match(masked.text, start, end)}
+    return tile(text, sorted(marked.union(masked.tool_edges)))

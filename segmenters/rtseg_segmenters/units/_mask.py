@@ -1,23 +1,40 @@
-"""Hide maths and code from the cutting rules, keeping every offset."""
+"""Hide the protected spans from the cutting rules, keeping every offset."""
 
 import re
+from typing import NamedTuple
 
-from ._protected import PROTECTED
+from ._protected import find_protected
 
 # Capital letters, so that a formula reads as a name, and rare ones, so that prose has none.
 INLINE = "\N{LATIN CAPITAL LETTER WYNN}"
 BLOCK = "\N{LATIN CAPITAL LETTER HWAIR}"
 
-_BLOCK_OPENERS = ("\\[", "$$", "\\begin", "```", "~~~")
 _FINAL_STOP = re.compile(r"\.(?<!\.\.)(?<!\\right\.)\s*+(?:\\[)\]]|\$\$?)\Z")
+_SPACE = re.compile(r"\s*+")
 
 
-def _filler(match: re.Match[str]) -> str:
-    span = match[0]
-    letter = BLOCK if span.startswith(_BLOCK_OPENERS) else INLINE
-    return letter * (len(span) - 1) + ("." if _FINAL_STOP.search(span) else letter)
+class Masked(NamedTuple):
+    text: str
+    tool_edges: list[int]
+    """Where the unit of each tool call or output starts and ends, ascending, inside the text."""
 
 
-def mask(text: str) -> str:
+def mask(text: str) -> Masked:
     """Turn each protected span into one word of the same length, keeping a final full stop."""
-    return PROTECTED.sub(_filler, text)
+    pieces: list[str] = []
+    edges: list[int] = []
+    at = 0
+    for start, end, kind in find_protected(text):
+        letter = INLINE if kind == "inline" else BLOCK
+        last = "." if _FINAL_STOP.search(text, start, end) else letter
+        pieces += text[at:start], letter * (end - start - 1), last
+        at = end
+        if kind in ("call", "output"):
+            edges += start, _after_space(text, end)
+    first = _after_space(text, 0)
+    inside = [edge for edge in dict.fromkeys(edges) if first < edge < len(text)]
+    return Masked("".join([*pieces, text[at:]]), inside)
+
+
+def _after_space(text: str, at: int) -> int:
+    return space.end() if (space := _SPACE.match(text, at)) else at

@@ -2,24 +2,31 @@
 
 import re
 
-from ._mask import BLOCK, mask
+from ._mask import BLOCK, Masked, mask
+from ._patterns import THINK_TAG
 from ._stops import stop_cuts
 from ._tiling import tile
 
-_THINK_TAG = r"</?think(?:ing)?>"
-_REST = rf"(?:[^\n<]++|(?!{_THINK_TAG})<)*+"
+_REST = rf"(?:[^\n<]++|(?!{THINK_TAG})<)*+"
 _BREAK = r"[^\S\n]*+\n[^\S\n]*+"
 # A long line that stops at a word, before one that starts with a word in lower case.
 _WRAPPED = r"(?:(?<=.{40}[a-z,])|(?<=.{40}[a-z,]\r))" + _BREAK + r"(?=[a-z]++[ ,.](?!=))"
-_LINE = re.compile(rf"{_THINK_TAG}|(?=\S){_REST}(?:(?:{_BREAK}(?={BLOCK})|{_WRAPPED}){_REST})*+")
+_LINE = re.compile(rf"{THINK_TAG}|(?=\S){_REST}(?:(?:{_BREAK}(?={BLOCK})|{_WRAPPED}){_REST})*+")
 # Heading marks, bullets and list numbers, whose full stops end no sentence.
 _LIST_NUMBER = r"(?:(?:Step|Case) )?(?:\d++(?:\.\d++)*+|[A-Za-z]|[IVXivx]++)\.[\s*]"
 _LEAD = re.compile(rf"(?:[-+*_#>\u2022\s]|{_LIST_NUMBER})*+")
 _WORD = re.compile(r"[^\W_]")
 
 
-def sentence_cuts(masked: str) -> list[int]:
+def sentence_cuts(masked: Masked) -> list[int]:
     """The starts of all sentences but the first, ascending."""
+    starts: list[int] = []
+    for start, end in tile(masked.text, masked.tool_edges):
+        starts += start, *(start + cut for cut in _prose_cuts(masked.text[start:end]))
+    return starts[1:]
+
+
+def _prose_cuts(masked: str) -> list[int]:
     starts = []
     for line in _LINE.finditer(masked):
         start, end = line.span()

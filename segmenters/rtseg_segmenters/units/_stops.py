@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import sentencex
 
+from ._languages import continues
 from ._mask import BLOCK, INLINE
 
 # sentencex takes quadratic time on unclosed quotes, so it reads a long line in overlapping windows.
@@ -65,6 +66,8 @@ def stop_cuts(line: str) -> Iterator[int]:
     ends = None
     for stop in _STOP.finditer(line):
         start, cut = stop.span()
+        if line[start] == "." and continues(line, start, cut):
+            continue
         if _CAPITAL.match(line, cut):
             if _VARIABLE_OR_NO.match(line, start):
                 yield cut

@@ -6,13 +6,21 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rtseg_segmenters.units import clauses, marker_spans, protected_spans, sentences
+from rtseg_segmenters.units import (
+    clauses,
+    marker_spans,
+    protected_spans,
+    sentences,
+    tool_output_spans,
+)
 
 PIECES = [
     *["$", "$$", r"\(", r"\)", r"\[", r"\]", r"\begin{a}", r"\end{a}", r"\boxed{", "}", "\\"],
     *["`", "```", "~~~", "(", ")", "**", "|", "<think>", "3.5", "1,000"],
     *[" ", "\n", "\n\n", "\r\n", "\u2028", ". ", "! ", ": ", "; ", ", so ", '"', "'", "。", "，"],
     *["Wait", "So it is even", "x", "e.g.", "1.", "\ud800", "😀"],
+    *["<search>", "</search>", "<information>", "</information>", '{"a": ', "```output\n", "---"],
+    *["\ndef f():", "\n  x = 1", "\n$ ls", "\nAction: f[x]", "\nObservation:", " z. B. "],
 ]
 texts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=60).map("".join)
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -46,3 +54,11 @@ def test_no_cut_falls_inside_maths_code_or_a_number(text):
 @given(texts)
 def test_clauses_refine_sentences_which_refine_markers(text):
     assert starts(marker_spans(text)) <= starts(sentences(text)) <= starts(clauses(text))
+
+
+@quick
+@given(texts)
+def test_a_tools_output_is_one_unit(text):
+    for split in (sentences, clauses, marker_spans):
+        units = [text[start:end].strip() for start, end in split(text)]
+        assert all(text[start:end].strip() in units for start, end in tool_output_spans(text))
