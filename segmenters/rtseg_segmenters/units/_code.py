@@ -19,7 +19,7 @@ _WORD = rf"(?!(?:{_KEYWORDS})\b)[A-Za-z]++"
 _STRING = r"\"(?:[^\"\\\n]++|\\.)*+\"|'(?<![A-Za-z]{2}')(?:[^'\\\n]++|\\.)*+'"
 # Outside strings and comments: only ASCII, no LaTeX, no three words in a row and no final stop.
 _NO_PROSE = (
-    rf"(?=(?:{_STRING}|(?!{_WORD},? {_WORD},? {_WORD}\b)[A-Za-z0-9_]++"
+    rf"(?=(?:{_STRING}|(?!{_WORD} {_WORD} {_WORD}\b)[A-Za-z0-9_]++"
     rf"|(?!\#|// |</think|[.?]{LINE_END})[\t -/:-@\[\]^`{{-~]"
     rf"|\\(?![A-Za-z()\[\]]).?)*+(?:\#|// |{LINE_END}))"
 )
@@ -32,11 +32,13 @@ _CALL = (
 )
 _STATEMENT = (
     rf"(?:{_TARGETS}(?:: \w[\w\[\], |]*?)? ?(?:[-+*/%|&^:]|//|<<|>>)?=|{_NAME}\(|@\w|[)\]}}{{]"
-    r"|(?:assert|async|await|break|continue|del|done|elif|else|end|except|fi|finally|for|global|if|pass"
-    rf"|raise|return|try|while|with|yield)\b|(?=[^\n]*[;{{]{_REMARK})[\w*+:-]{{2}})"
+    r"|(?:assert|async|await|break|continue|del|done|elif|else|end|except|fi|finally|for|global"
+    r"|if|pass|private|protected|public|raise|return|try|while|with|yield)\b"
+    rf"|(?=[^\n]*[;{{]{_REMARK})[\w*+:-]{{2}})"
 )
 _BLOCK_HEAD = (
-    r"(?!if [^\n]*+\n[ \t]++[A-Za-z](?:\(\w\))? = )"  # the cases of a formula
+    # Not the cases of a formula: "if x > 0:" or "with friction:" above "y = 3".
+    r"(?!(?!try|[^\n]*(?:range\(|==))[^\n]*+\n[ \t]++[A-Za-z](?:\(\w\))? = )"
     r"(?:(?:async )?for [\w, ()]{1,60} in |(?:if|while|with) (?![^\n]* = )|try(?=:))"
     rf"(?=[^\n]*:{_REMARK})[^\n]*+\n(?:{SPACE}(?:\#[^\n]*+)?\n){{0,3}}+"
     rf"[ \t]++{_NO_PROSE}{_STATEMENT}"
@@ -55,20 +57,25 @@ _CERTAIN = "|".join(
         rf"(?:{_TYPES})\b[ *&\[\]]++\w(?=[^\n]*;{_REMARK})|const \w++ = ",
         rf"(?=[a-z][^\n]*\){SPACE}\n{SPACE}\{{{LINE_END})",
         rf"(?=(?:for|if|while) [^\n]*; (?:do|then){LINE_END})",
+        rf"(?=std::|cout <<|cin >>|\w\w++<\w[\w:<, ]*+>|(?:for|if|while) \([^\n]*(?:==|\+\+))"
+        rf"(?=[^\n]*;{_REMARK})",
         rf"(?:await |return )?{_CALL}(?![^\n()]*+\) [=<>\u2264\u2265])|[a-z]\w*+\.\w++\.\w++\(",
-        rf"{_TARGETS} ?(?:[-+*/]= |= ?(?:\[\]|\{{\}}|(?:True|False|None){_REMARK}|\[?{_CALL}))",
+        rf"{_TARGETS} ?(?:[-+*/]= |= ?(?:\[\]|\{{\}}|(?:True|False|None){_REMARK}"
+        rf"|\[?(?:(?:int|list|map)\((?:int, ?)?)*+{_CALL}))",
     )
 )
 _DIRECTIVE = r"\#(?:include ?[<\"]|define [A-Z_]|pragma |!/)"
 PROGRAM = rf"(?:(?={_CERTAIN}){_NO_PROSE}|{_DIRECTIVE})"
 
 _LINE = re.compile(
-    rf"(?P<indent>{SPACE})(?:(?P<blank>(?![^\n]))|(?P<fence>```|~~~|</?think)|(?P<certain>{PROGRAM})"
+    rf"(?P<indent>{SPACE})(?:(?P<blank>(?![^\n]))|(?P<fence>```|~~~|</?think)"
+    rf"|(?P<certain>{PROGRAM})"
     rf"|(?P<comment>\#(?!\#)|//|/\*)|(?P<statement>(?={_STATEMENT}){_NO_PROSE})"
-    rf"|(?P<terse>(?![-+*] |\d++\. ){_NO_PROSE})|(?P<prose>))"
+    rf"|(?P<terse>(?=r?(?:\"\"\"|'''))|(?![-+*] |\d++\. ){_NO_PROSE})|(?P<prose>))"
     # A string in triple quotes or a comment in /* */ carries the line on to its end.
-    r"(?:\"\"\"(?:[^\"]++|\"(?!\"\")){0,200}+\"\"\"|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"
-    r"|[^\n\"/<]++|(?!</?think)[^\n])*+"
+    r"(?:\"{3}(?:[^\"]++|\"(?!\"\"))*+\"{3}|'{3}(?:[^']++|'(?!''))*+'{3}"
+    rf"|{_STRING}|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"
+    r"|[^\n\"'/<\\]++|\\.|(?!</?think)[^\n])*+"
 )
 
 

@@ -99,6 +99,8 @@ def continues(line: str, stop: int, cut: int) -> bool:
         or (word in _LEADING_UNLESS_COUNTED and not before[-1:].isdigit())
     ):
         return True
+    elif word in ("mio", "mrd"):
+        return not _GERMAN_OPENER.match(line, cut)
     elif word.rpartition(".")[2] in _PARTS:
         forms = _IN_PARTS.finditer(line, start, cut + _LONGEST_FORM)
         if any(form.start() < stop < form.end() for form in forms):

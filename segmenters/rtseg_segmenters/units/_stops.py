@@ -41,15 +41,18 @@ _VARIABLE_OR_NO = re.compile(
     rf"(?:(?<=[^\w.][a-uw-z])|(?<=[-+*/=^<>][A-Z])|(?<=[+*/=<>] [A-Z])|{_after('no etc')})\."
     r"|(?<=\b[A-Z])\.\s++(?:Wait|Hmm)"
 )
-# Hidden from sentencex: it takes primes for quotes and "(a - b)" for a list's item "b)", and it
-# refuses lone surrogates.
-_MISLEADING = re.compile(r"['\ud800-\udfff]|\w(?=\))")
+# Matched in the reversed line, as the regex engine finds a literal first character far faster.
+_ITEM_REVERSED = re.compile(r"\)\w")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # sentencex can panic on white space outside ASCII, such as a no-break space before a full stop.
 _ODD_SPACE = re.compile(r"[^\S ]")
 
 
 def _sentencex_ends(line: str) -> list[int]:
-    line = _ODD_SPACE.sub(" ", _MISLEADING.sub("_", line))
+    # sentencex takes primes for quotes and "(a - b)" for a list's item "b)".
+    line = _ITEM_REVERSED.sub(")_", line[::-1])[::-1].replace("'", "_")
+    if not line.isprintable():  # it refuses lone surrogates
+        line = _ODD_SPACE.sub(" ", _SURROGATE.sub("_", line))
     ends = []
     for start in range(0, len(line), _WINDOW):
         offset = max(0, start - _OVERLAP)

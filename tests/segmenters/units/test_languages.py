@@ -10,6 +10,7 @@ CASES = [
     "Im 19. Jahrhundert gab es u. a. Kohle bzw. Stahl, vgl. Abb. 3. ¦Das ist ca. 5 Jahre her.",
     "Am 3. Tag ist der 2. Fall dran, z.B. Montag. ¦Es bleibt die 7. ¦Also ist die Summe 1. ¦Gut.",
     "Wir zählen Äpfel, Birnen usw. und wiegen sie. ¦Es gibt Obst usw. ¦Dann essen wir.",
+    "Das kostet 5 Mio. Euro, nicht 6 Mio. ¦Das ist gut.",
     "Er kam am 1. April und starb 44 v. Chr. in Rom.",
     "M. Roy et Mme. Roy sont là, p. ex. Lundi, c.-à-d. env. 5 jours. ¦Voir le chap. 3 pour cela.",
     "La Sra. Gómez vive en EE. UU. desde 1990, p. ej. Texas. ¦Véase la pág. 3 del libro.",
