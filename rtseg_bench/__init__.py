@@ -1,9 +1,9 @@
 """The benchmark for cutting an LLM's reasoning trace into steps. These names are public."""
 
-from rtseg_bench.core.errors import IncomparableError, InputError
+from rtseg_bench.core.errors import IncomparableError, InputError, MissingOptionError
 from rtseg_bench.core.files import cache_folder
 from rtseg_bench.core.hashing import code_digest, digest, file_digest, text_hash
-from rtseg_bench.core.schemas import GENERIC, RF, TA, Schema, schema_for
+from rtseg_bench.core.schemas import EPISODES, GENERIC, RF, TA, Schema, schema_for
 from rtseg_bench.core.spans import boundaries, segments_from_cuts, tiled
 from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Trace
 from rtseg_bench.corpus.steps.limits import StepLimits
@@ -11,23 +11,25 @@ from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
 from rtseg_bench.evaluation.run_benchmark import run_benchmark
 from rtseg_bench.formats.gold import read_gold
 from rtseg_bench.plugins import pretrained
-from rtseg_bench.plugins.benchmark import BenchmarkSpec, Card
+from rtseg_bench.plugins.benchmark import BenchmarkSpec, Card, Reference
 from rtseg_bench.plugins.cache import Arrays, OutputCache
 from rtseg_bench.plugins.functions import function_segmenter
 from rtseg_bench.plugins.hooks import hookimpl
+from rtseg_bench.plugins.metric import MetricSpec
+from rtseg_bench.plugins.options import Options, Role, TrainedOptions
 from rtseg_bench.plugins.segmenter import (
     Context,
+    Member,
     ModelInfo,
-    Options,
     Segmenter,
     SegmenterSpec,
-    TrainedOptions,
 )
 from rtseg_bench.report.colours import segments_html
 from rtseg_bench.running.conformance import assert_conforms, verify
 from rtseg_bench.running.runner import Runner
 
 __all__ = [
+    "EPISODES",
     "GENERIC",
     "RF",
     "TA",
@@ -39,10 +41,15 @@ __all__ = [
     "GoldTrace",
     "IncomparableError",
     "InputError",
+    "Member",
+    "MetricSpec",
+    "MissingOptionError",
     "ModelInfo",
     "Options",
     "OutputCache",
     "Prediction",
+    "Reference",
+    "Role",
     "Runner",
     "Schema",
     "Segment",

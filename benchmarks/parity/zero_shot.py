@@ -63,7 +63,7 @@ def compare(options: ZeroShotOptions, units: Sequence[str]) -> Parity:
     best = theirs.argmax(axis=1)
 
     segmenter = ZeroShotSegmenter(options, Context())
-    ours = np.array([labels.index(label) for label in segmenter.label(units)])
+    ours = np.array([labels.index(label) for label in segmenter.classify(units)])
     scorer = segmenter.scorer
     errors = scorer.table(units, segmenter.hypotheses, scorer.checkpoint.dtype)[0] - theirs
     return Parity(

@@ -45,7 +45,7 @@ def _ratio(name: str, text: str, size: int, repeats: int) -> float:
 def _seconds(name: str, text: str, repeats: int) -> float:
     times, trace = [], Trace("", text)
     for _ in range(repeats):
-        outcome = Runner(name).run_batch([trace])
+        [outcome] = Runner(name).stream([trace])
         [prediction] = outcome.predictions
         if prediction.error:
             raise RuntimeError(f"{name} failed on {text[:20]!r}: {prediction.error}")

@@ -109,7 +109,7 @@ def _rows(
 
 
 def _label(segmenter: ZeroShotSegmenter, _: Schema, units: Sequence[str]) -> None:
-    segmenter.label(units)
+    segmenter.classify(units)
 
 
 def _label_with_fixed_ties(

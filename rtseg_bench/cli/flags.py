@@ -1,7 +1,7 @@
 """The flags that commands share, and the runners that they describe."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +9,8 @@ from typer import Option
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.plugins.cache import OutputCache
-from rtseg_bench.plugins.lookup import find_segmenter
-from rtseg_bench.plugins.options import share_settings
-from rtseg_bench.running.runner import Runner
+from rtseg_bench.plugins.settings import parse_settings
+from rtseg_bench.running.runner import Runner, check_settings
 
 DEFAULT_RESULTS = Path("results")
 _SEGMENTER = "A name from `list`, file.py:function or package.module:Class.method."
@@ -33,12 +32,12 @@ Settings = Annotated[
         "--set",
         metavar="KEY=VALUE",
         show_default=False,
-        help="An option, for every segmenter that has it; NAME.KEY=VALUE for one. Repeats.",
+        help="An option, for all segmenters and members with it; NAME.KEY=VALUE for one. Repeats.",
     ),
 ]
 Limit = Annotated[int | None, Option("--limit", min=1, metavar="N", help="The first N traces.")]
 Tolerance = Annotated[
-    int, Option("--tolerance", min=0, metavar="N", help="Characters that a cut may be off.")
+    int, Option("--tolerance", min=0, metavar="N", help="Characters that a boundary may be off.")
 ]
 TunedOn = Annotated[
     list[str],
@@ -52,7 +51,16 @@ TunedOn = Annotated[
 ]
 ResultsFolder = Annotated[Path, Option("--out", metavar="FOLDER", help="Where results are saved.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier output.")]
-Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
+Resume = Annotated[
+    bool, Option("--resume", help="Continue an interrupted run, and try failed traces again.")
+]
+Name = Annotated[str | None, Option("--name", metavar="NAME", help="The row's name.")]
+Boundaries = Annotated[
+    str | None,
+    Option(
+        "--boundaries", metavar="NAME", help="Only label the spans of this segmenter, or of 'gold'."
+    ),
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store model outputs.")]
 Ray = Annotated[
     str | None,
@@ -83,29 +91,38 @@ def output_cache(no_cache: bool) -> OutputCache:
 
 
 def make_runners(
-    names: Sequence[str], settings: Sequence[str], model: str | None, no_cache: bool
+    names: Sequence[str],
+    settings: Sequence[str],
+    model: str | None,
+    no_cache: bool,
+    boundaries: str | None = None,
 ) -> list[Runner]:
-    names, cache = list(dict.fromkeys(names)), output_cache(no_cache)
-    values = share_settings([find_segmenter(name) for name in names], settings, model)
-    return [Runner(name, own, cache) for name, own in zip(names, values, strict=True)]
+    """Use them through `on_ray`, which refuses the settings that none of them takes."""
+    shared, cache = parse_settings(settings, model), output_cache(no_cache)
+    return [
+        Runner(name, None, cache, boundaries=boundaries, settings=shared)
+        for name in dict.fromkeys(names)
+    ]
 
 
 @contextmanager
 def on_ray(
-    runners: Sequence[Runner], address: str | None, workers: int | None
+    runners: Sequence[Runner], address: str | None = None, workers: int | None = None
 ) -> Iterator[Sequence[Runner]]:
-    """The runners as pools of actors; without an address, as they are."""
-    if address is None:
-        if workers:
-            raise InputError("--workers needs --ray, as in --ray local")
+    """The runners with pools of actors as their backends; without an address, as they are."""
+    if workers and address is None:
+        raise InputError("--workers needs --ray, as in --ray local")
+    with ExitStack() as stack:
+        if address is not None:
+            from rtseg_bench.running.ray.cluster import connected
+
+            stack.enter_context(connected(address))
+            from rtseg_bench.running.ray.backend import RayBackend
+
+            for runner in runners:
+                runner.backend = RayBackend(runner.setup, runner.cache, workers)
+        check_settings(runners, runners[0].setup.settings)
         yield runners
-        return
-    from rtseg_bench.running.ray.cluster import connected
-
-    with connected(address):
-        from rtseg_bench.running.ray.backend import RayRunner
-
-        yield [RayRunner(runner, workers) for runner in runners]
 
 
 @contextmanager

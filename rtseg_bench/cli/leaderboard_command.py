@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from rtseg_bench.cli import flags
 from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, expand_suites
+from rtseg_bench.plugins.registry import installed
 
 
 def command(
@@ -32,6 +33,7 @@ def command(
     """Build a leaderboard: Markdown, HTML, CSV and LaTeX tables, plots and a trace viewer."""
     from rtseg_bench.cli.output import check_fields, progress, say
     from rtseg_bench.evaluation.board_entries import GoldCache, load_entries
+    from rtseg_bench.evaluation.exposure import was_met_in
     from rtseg_bench.metrics.catalogue import metric_named
     from rtseg_bench.report.board.files import PAGE, VIEWER, board_files
     from rtseg_bench.report.board.folder import write_board
@@ -47,16 +49,18 @@ def command(
         for entry in entries:
             if viewer or entry.result.benchmark.source in in_package:
                 gold_cache.fetch(entry.result)
-    files = board_files(board, {} if viewer is False else gold_cache.by_signature)
+    hidden = [spec.name for spec in installed().benchmarks.specs() if spec.hide_text]
+    shown = {
+        signature: gold
+        for signature, gold in gold_cache.by_signature.items()
+        if viewer or (viewer is None and not was_met_in(gold, hidden))
+    }
+    files = board_files(board, shown)
     write_board(out, files)
 
     say(f"Wrote the board: open {out / PAGE}")
     if VIEWER in files:
         say(f"{out / VIEWER} holds the traces' text and gold. To publish, build with --no-viewer.")
-    absent = [
-        t.title
-        for t in board.tables
-        if t.checked_results and t.signature not in gold_cache.by_signature
-    ]
+    absent = [t.title for t in board.tables if t.checked_results and t.signature not in shown]
     if viewer is None and absent:
         say(f"--viewer would fetch the gold to show the traces of {', '.join(absent)}.")

@@ -2,14 +2,17 @@ import json
 from typing import Any
 
 import typer
+from pydantic.fields import FieldInfo
 
 from rtseg_bench.cli import flags
+from rtseg_bench.core.privacy import HIDDEN, without_secrets
+from rtseg_bench.plugins.options import Role, role_of
 from rtseg_bench.plugins.registry import Registry, installed
 from rtseg_bench.plugins.segmenter import SegmenterSpec
 
 
 def command(as_json: flags.Json = False) -> None:
-    """Segmenters with their options, benchmarks, and any plug-in that failed to load."""
+    """Segmenters with their options, benchmarks, schemas, and any plug-in that failed to load."""
     from rtseg_bench.cli.output import say, show, show_json
 
     registry = installed()
@@ -18,10 +21,7 @@ def command(as_json: flags.Json = False) -> None:
         show_json(listing)
     else:
         show(*_as_text(listing))
-    duplicates = [
-        *registry.segmenters.duplicates().values(),
-        *registry.benchmarks.duplicates().values(),
-    ]
+    duplicates = registry.duplicates()
     for complaint in duplicates:
         say(f"error: {complaint}")
     if duplicates:
@@ -37,6 +37,7 @@ def _listing(registry: Registry) -> dict[str, Any]:
                 "description": spec.description,
                 "trainable": spec.trainer is not None,
                 "tuned_on": spec.tuned_on,
+                "developed_on": spec.developed_on,
                 "options": _options(spec),
             }
             for spec in registry.segmenters.specs()
@@ -46,23 +47,29 @@ def _listing(registry: Registry) -> dict[str, Any]:
             | vars(spec.card)
             for spec in registry.benchmarks.specs()
         ],
+        "schemas": {
+            schema.name: {label: schema.definitions.get(label, "") for label in schema.labels}
+            for schema in registry.schemas.specs()
+        },
+        "metrics": [spec.name for spec in registry.metrics.specs()],
         "broken": registry.broken,
     }
 
 
 def _options(spec: SegmenterSpec) -> dict[str, Any]:
     return {
-        name: {"description": field.description}
-        | (
-            {}
-            if field.is_required()
-            else {
-                "default": json.loads(
-                    json.dumps(field.get_default(call_default_factory=True), default=str)
-                )
-            }
-        )
+        name: _option(field, role_of(spec.options, name))
         for name, field in spec.options.model_fields.items()
+    }
+
+
+def _option(field: FieldInfo, role: Role) -> dict[str, Any]:
+    option = {"description": field.description, "role": role.name.lower()}
+    if field.is_required():
+        return option
+    default = json.loads(json.dumps(field.get_default(call_default_factory=True), default=str))
+    return option | {
+        "default": HIDDEN if default and role == Role.SECRET else without_secrets(default)
     }
 
 
@@ -98,6 +105,14 @@ def _as_text(listing: dict[str, Any]) -> list[str]:
         for entry in listing["benchmarks"]
     ]
     blocks = ["\n".join(lines), terminal_table(["Benchmark", "Schema", "Suites", "Gold"], rows)]
+    labels = [
+        ["" if place else name, *definition]
+        for name, definitions in listing["schemas"].items()
+        for place, definition in enumerate(definitions.items())
+    ]
+    blocks.append(terminal_table(["Schema", "Label", "Definition"], labels))
+    if listing["metrics"]:
+        blocks.append(f"Metrics from plug-ins: {', '.join(listing['metrics'])}")
     if listing["broken"]:
         blocks.append(terminal_table(["Broken plug-in", "Cause"], listing["broken"].items()))
     return blocks

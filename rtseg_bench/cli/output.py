@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from rtseg_bench.core.errors import unknown_name
+from rtseg_bench.core.privacy import without_secrets
 from rtseg_bench.report.plain_text import printable
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    print(printable(without_secrets(message)), file=sys.stderr, flush=True)
 
 
 def show(*blocks: str) -> None:
@@ -90,7 +91,8 @@ def show_results(
     for result in results:
         failures = [trace for trace in result.traces if trace.error is not None]
         for trace in failures[:_FAILURES_SHOWN]:
-            say(f"{result.title} failed on {trace.id} ({result.benchmark.name}): {trace.error}")
+            error = trace.error_in_full or trace.error
+            say(f"{result.title} failed on {trace.id} ({result.benchmark.name}): {error}")
         if len(failures) > _FAILURES_SHOWN:
             say(f"... and on {len(failures) - _FAILURES_SHOWN} more traces.")
     if any(result.failed for result in results):

@@ -1,5 +1,7 @@
 from rtseg_bench.cli import flags
 from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
+from rtseg_bench.formats.records import DEFAULT_ENCODING
+from rtseg_bench.running import weights_log
 
 
 def command(
@@ -7,6 +9,9 @@ def command(
     benchmarks: flags.Benchmarks = [DEFAULT_SUITE],
     model: flags.Model = None,
     settings: flags.Settings = [],
+    boundaries: flags.Boundaries = None,
+    name: flags.Name = None,
+    encoding: flags.Encoding = DEFAULT_ENCODING,
     limit: flags.Limit = None,
     tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
     tuned_on: flags.TunedOn = [],
@@ -22,26 +27,26 @@ def command(
 ) -> None:
     """Run segmenters on benchmarks, print the scores and save the results."""
     from rtseg_bench.cli.output import check_fields, progress, say, show_results
-    from rtseg_bench.evaluation.assemble import tuning_hashes
-    from rtseg_bench.evaluation.run import run_and_save
+    from rtseg_bench.evaluation.run import RunSettings, run_all
+    from rtseg_bench.results.model import GOLD
 
-    runners = flags.make_runners(segmenters, settings, model, no_cache)
-    splits = load_benchmarks(benchmarks, limit)
-    # Find misspelt names now, not after an hour's run.
-    check_fields(by, (gold.meta for split in splits for gold in split.traces))
-    tuning_hashes([*tuned_on, *(name for r in runners for name in r.spec.tuned_on or ())])
-    with flags.on_ray(runners, ray, workers) as placed, flags.resume_hint(), progress() as update:
-        results = run_and_save(
-            placed,
-            splits,
-            out,
-            tolerance=tolerance,
-            tuned_on=tuned_on,
-            resume=resume,
-            overwrite=overwrite,
-            progress=lambda runner, split, done: update(
-                f"{runner.name} on {split.name}", done, len(split.traces)
-            ),
+    given = boundaries == GOLD
+    # From before a plug-in is imported, as it may start worker processes then.
+    with weights_log.recording():
+        runners = flags.make_runners(
+            segmenters, settings, model, no_cache, None if given else boundaries
         )
+        splits = load_benchmarks(benchmarks, limit, encoding)
+        check_fields(by, (gold.meta for split in splits for gold in split.traces))
+        with flags.on_ray(runners, ray, workers), flags.resume_hint(), progress() as update:
+            results = run_all(
+                runners,
+                splits,
+                RunSettings(tolerance, tuned_on, name, given),
+                out,
+                resume=resume,
+                overwrite=overwrite,
+                progress=update,
+            )
     say(f"Saved in {out}")
     show_results(results, as_json=as_json, by=by, labels=labels)

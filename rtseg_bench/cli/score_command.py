@@ -5,6 +5,7 @@ from typer import Option
 
 from rtseg_bench.cli import flags
 from rtseg_bench.datasets.benchmark import DEFAULT_TOLERANCE, load_benchmarks
+from rtseg_bench.formats.records import DEFAULT_ENCODING
 
 
 def command(
@@ -12,9 +13,8 @@ def command(
         Path, Option("--predictions", metavar="FILE", help="JSON Lines with id and segments.")
     ],
     benchmarks: flags.Benchmarks,
-    name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="The row's name; else the file's.")
-    ] = None,
+    name: flags.Name = None,
+    encoding: flags.Encoding = DEFAULT_ENCODING,
     limit: flags.Limit = None,
     tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
     tuned_on: flags.TunedOn = [],
@@ -25,6 +25,15 @@ def command(
             metavar="NAME",
             show_default=False,
             help="A benchmark that was learned from and predicted out of fold. Repeats.",
+        ),
+    ] = [],
+    developed_on: Annotated[
+        list[str],
+        Option(
+            "--developed-on",
+            metavar="NAME",
+            show_default=False,
+            help="A benchmark whose scores or errors shaped the design. Repeats.",
         ),
     ] = [],
     by: flags.By = [],
@@ -40,7 +49,7 @@ def command(
     from rtseg_bench.evaluation.submissions import score_predictions
     from rtseg_bench.results.store import save_result
 
-    splits = load_benchmarks(benchmarks, limit)
+    splits = load_benchmarks(benchmarks, limit, encoding)
     check_fields(by, (gold.meta for split in splits for gold in split.traces))
     results = score_predictions(
         predictions,
@@ -49,6 +58,7 @@ def command(
         name=name,
         tuned_on=tuned_on,
         cross_validated_on=cross_validated_on,
+        developed_on=developed_on,
     )
     if out:
         for result in results:

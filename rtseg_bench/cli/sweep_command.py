@@ -1,12 +1,17 @@
 import json
 from collections.abc import Sequence
+from itertools import product
 from typing import Annotated, Any
 
 from typer import Option
 
 from rtseg_bench.cli import flags
+from rtseg_bench.core.privacy import without_secrets
 from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
-from rtseg_bench.plugins.options import as_setting, parse_value, split_setting
+from rtseg_bench.formats.records import DEFAULT_ENCODING
+from rtseg_bench.plugins.options import as_setting
+from rtseg_bench.plugins.settings import Typed, parse_value, split_setting
+from rtseg_bench.running import weights_log
 from rtseg_bench.running.runner import Runner
 
 
@@ -27,6 +32,7 @@ def command(
     ] = "boundary_f1",
     model: flags.Model = None,
     settings: flags.Settings = [],
+    encoding: flags.Encoding = DEFAULT_ENCODING,
     limit: flags.Limit = None,
     tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
     tuned_on: flags.TunedOn = [],
@@ -37,23 +43,26 @@ def command(
 ) -> None:
     """Search options, and report the out-of-fold score of the choice as NAME-tuned."""
     from rtseg_bench.cli.output import progress, say, show_results
+    from rtseg_bench.evaluation.run import runner_arguments
     from rtseg_bench.evaluation.sweep import settings_of, sweep
     from rtseg_bench.metrics.catalogue import metric_named
     from rtseg_bench.results.store import save_result
 
     target = metric_named(metric)
-    runners = flags.make_runners(segmenters, settings, model, no_cache)
-    splits = load_benchmarks(benchmarks, limit)
-    arguments = ["--metric", target.name, *(word for axis in grid for word in ("--grid", axis))]
+    splits = load_benchmarks(benchmarks, limit, encoding)
+    searched = ["--metric", target.name, *(word for axis in grid for word in ("--grid", axis))]
     results = []
-    for runner in runners:
-        choices = settings_of(runner, _grid(runner, grid))
-        for split in splits:
+    with (
+        weights_log.recording(),
+        flags.on_ray(flags.make_runners(segmenters, settings, model, no_cache)) as runners,
+    ):
+        for runner, split in product(runners, splits):
+            choices = settings_of(runner, _grid(runner, grid))
             with progress() as update:
                 result = sweep(runner, choices, split, target, tolerance, tuned_on, update)
-            source = result.segmenter.source or ""
-            result.command = result.command_for(
-                "sweep", "--segmenter", source, *arguments, tuned_on=tuned_on
+            arguments = runner_arguments(runner, result.segmenter.source) + searched
+            result.command = without_secrets(
+                result.command_for("sweep", *arguments, tuned_on=tuned_on)
             )
             save_result(result, out, overwrite=overwrite)
             results.append(result)
@@ -67,7 +76,7 @@ def command(
 def _grid(runner: Runner, axes: Sequence[str]) -> dict[str, Sequence[Any]]:
     if not axes:
         space = runner.spec.search_space
-        return {key: values for key, values in space.items() if key not in runner.values}
+        return {key: values for key, values in space.items() if key not in runner.setup.values}
     return {key: _values(runner, key, text) for key, text in map(split_setting, axes)}
 
 
@@ -78,4 +87,4 @@ def _values(runner: Runner, key: str, text: str) -> list[Any]:
         values = None
     if isinstance(values, list) and values:
         return values
-    return [parse_value(runner.spec, key, part.strip()) for part in text.split(",")]
+    return [parse_value(runner.spec.options, key, Typed(part.strip())) for part in text.split(",")]

@@ -6,9 +6,9 @@ from typer import Option
 
 from rtseg_bench.cli import flags
 from rtseg_bench.datasets.benchmark import load_benchmarks
-from rtseg_bench.plugins.lookup import find_segmenter
-from rtseg_bench.plugins.options import share_settings
-from rtseg_bench.plugins.segmenter import Context
+from rtseg_bench.formats.records import DEFAULT_ENCODING
+from rtseg_bench.plugins.settings import parse_settings
+from rtseg_bench.running.setup import Setup
 
 
 def command(
@@ -17,6 +17,7 @@ def command(
     out: Annotated[Path, Option("--out", metavar="FOLDER", help="Where the weights go.")],
     model: flags.Model = None,
     settings: flags.Settings = [],
+    encoding: flags.Encoding = DEFAULT_ENCODING,
     limit: flags.Limit = None,
     overwrite: flags.Overwrite = False,
     no_cache: flags.NoCache = False,
@@ -25,10 +26,9 @@ def command(
     from rtseg_bench.cli.output import say
     from rtseg_bench.evaluation.train import train
 
-    spec = find_segmenter(segmenter)
-    [values] = share_settings([spec], settings, model)
-    splits = load_benchmarks(benchmarks, limit)
-    train(spec, values, splits, out, Context(flags.output_cache(no_cache)), overwrite=overwrite)
+    setup = Setup(segmenter, settings=parse_settings(settings, model))
+    splits = load_benchmarks(benchmarks, limit, encoding)
+    train(setup, splits, out, flags.output_cache(no_cache), overwrite=overwrite)
     words = ["rtseg-bench", "run", "--segmenter", segmenter, "--set", f"weights={out}"]
     words += [word for name in benchmarks for word in ("--benchmark", name)]
     say(f"Saved in {out}. For its out-of-fold score: {shlex.join(words)}")

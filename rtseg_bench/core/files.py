@@ -11,6 +11,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RTSEG_BENCH_CACHE") or user_cache_path("rtseg-bench"))
 
 
+def is_installed(path: Path) -> bool:
+    """Whether a source file is part of an installed package, as opposed to work in progress."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
 def write_atomically(path: Path, content: str | bytes, *, replace: bool = True) -> None:
     """Write `path` so that no reader ever sees a part of it.
 

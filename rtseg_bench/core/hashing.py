@@ -40,3 +40,8 @@ def question_hash(trace: Trace) -> str:
     """A trace without a question is a group of its own."""
     question = trace.question or ""
     return text_hash(question if question.strip() else trace.text)
+
+
+def trace_hashes(trace: Trace) -> set[str]:
+    """Whatever was fitted on a trace with one of these has met this trace or a sibling of it."""
+    return {text_hash(trace.text), question_hash(trace)}

@@ -1,11 +1,14 @@
 """Label schemas, and how labels are matched to them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Annotated, Self
 
-from rtseg_bench.core.errors import InputError, unknown_name
+from pydantic import Field
+
+from rtseg_bench.core.errors import InputError
 
 CUSTOM = "custom"
 NO_LABEL = "UNK"
@@ -23,6 +26,14 @@ class Schema:
 
     name: str
     labels: tuple[str, ...]
+    definitions: Annotated[Mapping[str, str], Field(exclude=True)] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    """What each label means. Results and weights store only the labels."""
+
+    @classmethod
+    def from_definitions(cls, name: str, definitions: Mapping[str, str]) -> Self:
+        return cls(name, tuple(definitions), dict(definitions))
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -41,54 +52,61 @@ class Schema:
             ) from None
 
 
-RF = Schema(
+RF = Schema.from_definitions(
     "rf",
-    (
-        "Context",
-        "Planning",
-        "Fact",
-        "Reasoning",
-        "Restatement",
-        "Assumption",
-        "Example",
-        "Reflection",
-        "Conclusion",
-    ),
+    {
+        "Context": "The question itself. It never occurs inside a trace.",
+        "Planning": "Says what will be done next, or poses the next question.",
+        "Fact": "Brings in general knowledge that the problem did not give.",
+        "Reasoning": "Derives something: a calculation, an inference or a comparison.",
+        "Restatement": "Repeats the question or an earlier step, and adds nothing.",
+        "Assumption": "Supposes something for the sake of argument, or opens a case.",
+        "Example": "Gives a concrete instance of a general point.",
+        "Reflection": "Judges earlier steps, or voices doubt or confidence.",
+        "Conclusion": "States an answer to the question, tentative or final.",
+    },
 )
-TA = Schema(
+TA = Schema.from_definitions(
     "ta",
-    (
-        "Problem Setup",
-        "Plan Generation",
-        "Fact Retrieval",
-        "Active Computation",
-        "Uncertainty Management",
-        "Result Consolidation",
-        "Self Checking",
-        "Final Answer Emission",
-    ),
+    {
+        "Problem Setup": "Reads or rephrases the problem.",
+        "Plan Generation": "States or chooses a plan or the next action.",
+        "Fact Retrieval": "Recalls facts, formulas or details of the problem.",
+        "Active Computation": "Does the work: calculates, infers or argues.",
+        "Uncertainty Management": "Voices doubt, reconsiders or backtracks.",
+        "Result Consolidation": "Gathers or summarises the results so far.",
+        "Self Checking": "Verifies earlier steps.",
+        "Final Answer Emission": "States the final answer.",
+    },
 )
-GENERIC = Schema(
-    "generic", tuple(label for label in RF.labels if label not in ("Reasoning", "Assumption"))
+GENERIC = Schema.from_definitions(
+    "generic",
+    {key: text for key, text in RF.definitions.items() if key not in ("Reasoning", "Assumption")},
 )
-KNOWN_SCHEMAS = {schema.name: schema for schema in (RF, TA, GENERIC)}
-
-
-def schema_named(name: str) -> Schema:
-    try:
-        return KNOWN_SCHEMAS[label_key(name)]
-    except KeyError:
-        raise unknown_name("schema", name, KNOWN_SCHEMAS) from None
+EPISODES = Schema.from_definitions(
+    "episodes",
+    {
+        "Read": "Restates what the problem gives and asks.",
+        "Analyze": "Recalls and relates facts, and draws inferences from them.",
+        "Plan": "Announces the next step.",
+        "Implement": "Carries a planned step out.",
+        "Explore": "Tries a guess or another approach.",
+        "Verify": "Checks a result or a method.",
+        "Monitor": "Remarks briefly on how the work is going.",
+    },
+)
+KNOWN_SCHEMAS = {schema.name: schema for schema in (RF, TA, GENERIC, EPISODES)}
 
 
 def schema_for(labels: Iterable[str]) -> Schema | None:
-    """The first known schema that fits, else one made of the labels; None without labels."""
+    """The first built-in schema that fits, else one made of the labels; None without labels."""
+    own = schema_of_own_labels(labels)
+    return own and next((each for each in KNOWN_SCHEMAS.values() if each.fits(own.labels)), own)
+
+
+def schema_of_own_labels(labels: Iterable[str], name: str = CUSTOM) -> Schema | None:
+    """Each label is spelt as it first occurs."""
     distinct: dict[str, str] = {}
     for label in labels:
         distinct.setdefault(label_key(label), label)
-    if not distinct:
-        return None
-    for schema in KNOWN_SCHEMAS.values():
-        if schema.fits(distinct.values()):
-            return schema
-    return Schema(CUSTOM, tuple(sorted(distinct.values())))
+    return Schema(name, tuple(sorted(distinct.values()))) if distinct else None

@@ -1,12 +1,15 @@
 """Checking segments, and moving between segments and boundaries."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.hashing import without_space
 from rtseg_bench.core.schemas import NO_LABEL, Schema, label_key
-from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS, Segment
+from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS, Prediction, Segment, Span
 
 _NOT_SPACE = re.compile(r"\S")
 _NOT_LABELS = ("", label_key(NO_LABEL))
@@ -43,10 +46,43 @@ def validate_segments(
     return result
 
 
-def labels_in(segmentations: Iterable[Iterable[Segment]]) -> list[str]:
-    """The distinct labels, in the order of their first use."""
-    used = dict.fromkeys(segment.label for segments in segmentations for segment in segments)
-    return [label for label in used if label and label_key(label) not in _NOT_LABELS]
+def label_counts(segmentations: Iterable[Iterable[Segment]]) -> Counter[str]:
+    """How many segments have each label, in the order of first use."""
+    used = Counter(segment.label for segments in segmentations for segment in segments)
+    return Counter({k: n for k, n in used.items() if k and label_key(k) not in _NOT_LABELS})
+
+
+def is_unanswered(text: str, segments: Sequence[Segment]) -> bool:
+    """Whether text that is not blank got no segment."""
+    return not any(start < end for start, end, *_ in segments) and bool(text.strip())
+
+
+def checked_prediction(text: str, segments: Iterable[Segment], schema: Schema | None) -> Prediction:
+    """Invalid segments raise, and an empty answer is a failure."""
+    valid = validate_segments(text, segments, schema)
+    return (
+        Prediction.failed("it gave no segment") if is_unanswered(text, valid) else Prediction(valid)
+    )
+
+
+def labelled_by_overlap(
+    text: str, spans: Sequence[Span], segments: Sequence[Segment]
+) -> list[str | None]:
+    """For each span, the label that covers most of it, white space aside.
+
+    >>> labelled_by_overlap("a bcd", [(0, 5)], [Segment(0, 2, "X"), Segment(2, 5, "Y")])
+    ['Y']
+    """
+    segments = tiled(text, segments)
+    starts, labels = [segment.start for segment in segments], []
+    for start, end in spans:
+        sizes: Counter[str | None] = Counter({None: 0})
+        for part in segments[max(bisect_right(starts, start) - 1, 0) : bisect_left(starts, end)]:
+            sizes[part.label] += len(
+                without_space(text[max(part.start, start) : min(part.end, end)])
+            )
+        labels.append(max(sizes, key=sizes.__getitem__))
+    return labels
 
 
 def boundaries(text: str, segments: Sequence[Segment]) -> list[int]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 MAX_TRACE_CHARACTERS = 5_000_000
+
+Span = tuple[int, int]
 
 
 class Segment(NamedTuple):
@@ -29,12 +31,31 @@ class Trace:
 
 
 @dataclass(frozen=True, slots=True)
+class TraceToLabel(Trace):
+    """A trace whose spans are given, so that a segmenter only labels them."""
+
+    spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class GoldTrace:
     """A trace with each annotator's segments, keyed by the annotator's name."""
 
     trace: Trace
     annotations: Mapping[str, Sequence[Segment]]
     meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_label(self) -> list[TraceToLabel]:
+        """The trace with each annotator's spans, in the order of `sorted_annotations`."""
+        trace = self.trace
+        return [
+            TraceToLabel(trace.id, trace.text, trace.question, tuple((s.start, s.end) for s in own))
+            for own in self.sorted_annotations()
+        ]
+
+    def sorted_annotations(self) -> list[Sequence[Segment]]:
+        """In an order that, like the data hash, does not depend on the annotators' names."""
+        return sorted(self.annotations.values(), key=lambda own: [s[:2] for s in own])
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +64,15 @@ class Prediction:
 
     segments: Sequence[Segment] = ()
     error: str | None = None
+    """May quote the trace, so it is for the terminal."""
+    cause: str = "it failed"
+    """As much of the error as a result, which is meant to be shared, may hold."""
+
+    @classmethod
+    def labelling(cls, spans: Sequence[Span], labels: Sequence[str | None]) -> Self:
+        return cls([Segment(*span, label) for span, label in zip(spans, labels, strict=True)])
+
+    @classmethod
+    def failed(cls, cause: str) -> Self:
+        """For an error in our own words."""
+        return cls(error=cause, cause=cause)

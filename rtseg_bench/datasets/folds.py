@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import question_hash, text_hash
 from rtseg_bench.core.traces import Trace
-from rtseg_bench.datasets.benchmark import Benchmark, text_hashes
+from rtseg_bench.datasets.benchmark import Benchmark, hashes_in
 from rtseg_bench.plugins.registry import installed
 
 FOLDS = 5
@@ -45,8 +45,8 @@ def folds_to_learn_from(benchmarks: Sequence[Benchmark]) -> Folds:
     """The folds, once it is clear that the benchmarks may and can be cross-validated."""
     folds = assign_folds(benchmarks)
     for spec in installed().benchmarks.specs():
-        if spec.evaluation_only and not text_hashes([spec.name]).isdisjoint(folds.texts):
-            raise InputError(f"the traces of {spec.name} are for evaluation; fit nothing on them")
+        if spec.evaluation_only and hashes_in([spec.name]) & {*folds.texts, *folds.questions}:
+            raise InputError(f"{spec.name} and its questions are for evaluation only")
     traces = [gold.trace for benchmark in benchmarks for gold in benchmark.traces]
     if any(all(folds.holds_out(fold, trace) for trace in traces) for fold in range(FOLDS)):
         raise InputError("the traces all lie in one fold; cross-validation needs more questions")

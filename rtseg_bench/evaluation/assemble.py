@@ -1,122 +1,145 @@
-"""From a segmenter, or another program's predictions, to a result."""
+"""From predictions to a result."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 
-from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.traces import Prediction
+from rtseg_bench.core.privacy import is_quotation
+from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.traces import Prediction, Segment, Trace
 from rtseg_bench.core.usage import Usage
-from rtseg_bench.datasets.benchmark import Benchmark, text_hashes
+from rtseg_bench.datasets.benchmark import Benchmark
+from rtseg_bench.evaluation.exposure import NOTHING, Training, exposure_of, was_met_in
 from rtseg_bench.evaluation.scoring import annotator_agreement, score_traces
+from rtseg_bench.metrics.trace_score import TraceScore
 from rtseg_bench.plugins.environment import hardware, library_versions
-from rtseg_bench.plugins.options import HARDWARE_OPTIONS, MODEL_OPTION, as_json, changed_options
-from rtseg_bench.results.model import BenchmarkInfo, Exposure, Result, SegmenterInfo, TraceResult
-from rtseg_bench.running.runner import BatchResult, Runner
+from rtseg_bench.results.model import GOLD, BenchmarkInfo, Result, SegmenterInfo, TraceResult
+from rtseg_bench.running.runner import Runner
 from rtseg_bench.statistics.bootstrap import estimate
 
-NOTHING, OTHER_DATA = "nothing", "other"
-_NOT_TUNING = {MODEL_OPTION, *HARDWARE_OPTIONS, "revision", "weights"}
-
-
-def evaluate(
-    runner: Runner,
-    benchmark: Benchmark,
-    batch_results: Iterable[BatchResult],
-    tolerance: int,
-    tuned_on: Sequence[str] = (),
-) -> Result:
-    """Score what `runner` gave for the benchmark's traces. `tuned_on` is the user's statement."""
-    predictions, usage = [], Usage()
-    for batch_result in batch_results:
-        predictions += batch_result.predictions
-        usage += batch_result.usage
-    info = segmenter_info(runner, tuned_on)
-    known = runner.manifest is not None and any(
-        runner.manifest.folds.of(gold.trace) is not None for gold in benchmark.traces
-    )
-    exposure = exposure_of(benchmark, info.tuned_on, out_of_fold=known)
-    result = assemble(benchmark, predictions, info, exposure, usage, tolerance)
-    result.hardware = runner.hardware
-    result.command = result.command_for("run", "--segmenter", info.source or "", tuned_on=tuned_on)
-    return result
+_QUOTATION = "(text of the trace)"
 
 
 def segmenter_info(runner: Runner, stated: Sequence[str] = ()) -> SegmenterInfo:
-    changed = changed_options(runner.options)
-    declared = runner.spec.tuned_on
-    if stated:
-        tuned_on = list(dict.fromkeys([*(declared or ()), *stated]))
-    elif declared is None or changed.keys() - _NOT_TUNING:
-        # Only the user knows how they came to choose other options.
-        tuned_on = None
-    else:
-        tuned_on = list(declared)
+    """`stated` is what the user says that it was tuned on."""
+    own, setup = runner.backend.describe(), runner.setup
+    tuned_on = [name for name in dict.fromkeys([*own.tuned_on, *stated]) if name != NOTHING]
     return SegmenterInfo(
         name=runner.name,
-        source=runner.source if isinstance(runner.source, str) else runner.name,
-        options=as_json(runner.options),
-        changed_options=changed,
-        label_schema=runner.schema,
+        source=setup.source if isinstance(setup.source, str) else runner.name,
+        boundaries=getattr(setup.boundaries, "name", setup.boundaries),
+        options=own.options,
+        changed_options=own.changed_options,
+        label_schema=own.schema,
         model=runner.model,
-        tuned_on=tuned_on and [name for name in tuned_on if name != NOTHING],
-        trained_on=runner.manifest.benchmarks if runner.manifest else [],
+        other_models=own.models[1:],
+        tuned_on=tuned_on if stated or (own.tuning_is_declared and not own.retuned) else None,
+        developed_on=own.developed_on,
+        control=runner.spec.control,
     )
 
 
-def tuning_hashes(tuned_on: Iterable[str]) -> set[str]:
-    try:
-        return text_hashes(name for name in tuned_on if name not in (NOTHING, OTHER_DATA))
-    except InputError as error:
-        raise InputError(
-            f"tuned on {error} (or say {NOTHING!r}, or {OTHER_DATA!r} for data of your own)"
-        ) from None
-
-
-def exposure_of(
-    benchmark: Benchmark, tuned_on: Sequence[str] | None, *, out_of_fold: bool
-) -> Exposure:
-    """Goes by the texts, so that a renamed copy or a second schema hides nothing."""
-    if tuned_on is None:
-        return "unstated"
-    if benchmark.has_any(tuning_hashes(tuned_on)):
-        return "tuned"
-    return "out-of-fold" if out_of_fold else "unseen"
+def inputs_of(benchmark: Benchmark, *, gold_boundaries: bool) -> list[Trace]:
+    """What a segmenter is given: each trace, or each trace with each annotator's spans."""
+    if gold_boundaries:
+        return [trace for gold in benchmark.traces for trace in gold.to_label()]
+    return [gold.trace for gold in benchmark.traces]
 
 
 def assemble(
     benchmark: Benchmark,
     predictions: Sequence[Prediction],
     segmenter: SegmenterInfo,
-    exposure: Exposure,
+    training: Training,
     usage: Usage,
     tolerance: int,
 ) -> Result:
-    scores = score_traces(benchmark, predictions, segmenter.label_schema, tolerance)
+    """`predictions` has one for each of `inputs_of` the benchmark."""
+    given, remaining = segmenter.boundaries == GOLD, iter(predictions)
+    schemas = [schema for schema in (segmenter.label_schema, benchmark.schema) if schema]
+    answers = [
+        _shareable(
+            gold.trace.text, [*islice(remaining, len(gold.annotations) if given else 1)], schemas
+        )
+        for gold in benchmark.traces
+    ]
+    scores = score_traces(
+        benchmark, answers, segmenter.label_schema, tolerance, gold_boundaries=given
+    )
+    _drop_quoting_meta(benchmark, scores)
+    developed = was_met_in(benchmark, segmenter.developed_on)
     return Result(
         **dict(estimate(scores)),
         created=datetime.now(UTC),
-        segmenter=segmenter,
+        segmenter=segmenter.model_copy(update={"trained_on": list(training.benchmarks)}),
         benchmark=BenchmarkInfo(
             name=benchmark.name,
             source=benchmark.source,
+            encoding=benchmark.encoding,
+            location=benchmark.location,
             data_hash=benchmark.data_hash,
             limit=benchmark.limit,
             label_schema=benchmark.schema,
             card=benchmark.card,
-            agreement=annotator_agreement(benchmark, tolerance),
+            agreement=None if given else annotator_agreement(benchmark, tolerance),
         ),
         tolerance=tolerance,
-        signature=benchmark.signature(tolerance),
-        exposure=exposure,
+        signature=benchmark.signature(tolerance, gold_boundaries=given),
+        exposure=exposure_of(benchmark, segmenter, training, developed=developed),
+        developed=developed,
         usage=usage,
         hardware=hardware(),
         versions=library_versions(),
-        traces=[
-            TraceResult(
-                **dict(score),
-                segments=[segment[:3] for segment in prediction.segments],
-                error=prediction.error,
-            )
-            for score, prediction in zip(scores, predictions, strict=True)
-        ],
+        traces=[_trace_result(*pair, given) for pair in zip(scores, answers, strict=True)],
+    )
+
+
+def _shareable(
+    text: str, predictions: list[Prediction], schemas: Sequence[Schema]
+) -> list[Prediction]:
+    """A trace fails as a whole; and a plug-in may return each step's text where the label goes."""
+    if failed := [each for each in predictions if each.error is not None]:
+        return [replace(failed[0], segments=())] * len(predictions)
+    return [
+        Prediction([_unquoted(text, s, schemas) for s in each.segments]) for each in predictions
+    ]
+
+
+def _unquoted(text: str, segment: Segment, schemas: Sequence[Schema]) -> Segment:
+    start, end, label, _ = segment
+    if label and not any(schema.fits([label]) for schema in schemas):
+        step = text[start:end]
+        if label.strip() == step.strip() or is_quotation(label, step):
+            return Segment(start, end, _QUOTATION)
+    return segment
+
+
+def _drop_quoting_meta(benchmark: Benchmark, scores: Sequence[TraceScore]) -> None:
+    """A value that quotes its trace or question is their text, unless other questions share it."""
+    questions = Counter(v for v, _ in {(v, s.question) for s in scores for v in s.meta.values()})
+    for gold, score in zip(benchmark.traces, scores, strict=True):
+        for key, value in list(score.meta.items()):
+            texts = (gold.trace.text, gold.trace.question or "")
+            if (
+                isinstance(value, str)
+                and questions[value] == 1
+                and any(is_quotation(value, text) for text in texts)
+            ):
+                del score.meta[key]
+
+
+def _trace_result(
+    score: TraceScore, predictions: Sequence[Prediction], gold_boundaries: bool
+) -> TraceResult:
+    first = predictions[0]
+    return TraceResult(
+        **dict(score),
+        segments=[] if gold_boundaries else [segment[:3] for segment in first.segments],
+        labels=[[s.label for s in each.segments] for each in predictions]
+        if gold_boundaries
+        else None,
+        error=None if first.error is None else first.cause,
+        error_in_full=first.error,
     )

@@ -8,7 +8,7 @@ from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
 from rtseg_bench.evaluation.submissions import rescored
 from rtseg_bench.results.board_entry import BoardEntry
 from rtseg_bench.results.model import Result
-from rtseg_bench.results.store import is_published, load_results
+from rtseg_bench.results.store import is_published, latest_results, read_source
 
 _log = logging.getLogger(__name__)
 
@@ -18,18 +18,18 @@ class GoldCache:
 
     def __init__(self) -> None:
         self.by_signature: dict[str, Benchmark] = {}
-        self._loaded: dict[tuple[str, int | None], Benchmark | None] = {}
+        self._loaded: dict[tuple[str, int | None, str], Benchmark | None] = {}
 
     def fetch(self, result: Result) -> Benchmark | None:
         """The result's gold, else what its source holds today; None if that cannot be read."""
-        key = (result.benchmark.source, result.benchmark.limit)
+        key = (result.benchmark.source, result.benchmark.limit, result.benchmark.encoding)
         if key not in self._loaded:
             try:
                 self._loaded[key] = load_benchmark(*key)
             except (InputError, OSError) as error:
                 _log.warning("No gold for %s: %s", result.benchmark.name, error)
                 self._loaded[key] = None
-        if (gold := self._loaded[key]) and gold.signature(result.tolerance) == result.signature:
+        if (gold := self._loaded[key]) and result.is_scored_on(gold):
             self.by_signature[result.signature] = gold
         return self.by_signature.get(result.signature, gold)
 
@@ -38,11 +38,11 @@ def load_entries(
     sources: Sequence[str], gold_cache: GoldCache, progress: Callable[[str, int, int], None]
 ) -> Iterator[BoardEntry]:
     """Only the results that ship in the package are believed, so they need no download."""
-    keywords = filter(is_published, sources)
-    shipped = {(result.title, result.signature): result for result in load_results(keywords)}
+    found = {source: read_source(source) for source in sources}
+    shipped = {id(result) for source in filter(is_published, found) for result in found[source]}
     others = []
-    for result in load_results(sources):
-        if shipped.get((result.title, result.signature)) == result:
+    for result in latest_results(result for results in found.values() for result in results):
+        if id(result) in shipped:
             yield BoardEntry(result)
         else:
             gold_cache.fetch(result)
@@ -60,7 +60,7 @@ def load_entries(
 def _checked(result: Result, gold: Benchmark | None) -> BoardEntry:
     if gold is None:
         return BoardEntry(result, "unchecked: the gold is not available")
-    if gold.signature(result.tolerance) != result.signature:
+    if not result.is_scored_on(gold):
         return BoardEntry(result, "unchecked: the gold or the scoring has changed")
     try:
         return BoardEntry(rescored(result, gold))

@@ -1,78 +1,133 @@
-"""Running segmenters on benchmarks so that an interruption loses no finished batch."""
+"""The one run loop, for the command and for Python."""
 
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import digest
-from rtseg_bench.datasets.benchmark import Benchmark
-from rtseg_bench.evaluation.assemble import evaluate
-from rtseg_bench.results.model import Result
-from rtseg_bench.results.store import read_result, save_result
-from rtseg_bench.running.journal import Journal, open_journal
-from rtseg_bench.running.runner import BatchResult, Runner
+from rtseg_bench.core.spans import label_counts
+from rtseg_bench.datasets.benchmark import DEFAULT_TOLERANCE, Benchmark
+from rtseg_bench.evaluation.assemble import assemble, inputs_of, segmenter_info
+from rtseg_bench.evaluation.exposure import was_met_in
+from rtseg_bench.evaluation.predicting import Work, predict
+from rtseg_bench.evaluation.saved_runs import SavedRun, run_journal
+from rtseg_bench.plugins.options import as_setting
+from rtseg_bench.results.model import GOLD, Result
+from rtseg_bench.running.runner import Runner
 
-Progress = Callable[[Runner, Benchmark, int], None]
-"""Told how many of the benchmark's traces the runner has done."""
+Progress = Callable[[str, int, int], None]
+"""Told the task, and how many of its items are done of how many."""
+
+log = logging.getLogger(__name__)
 
 
-def run_and_save(
+@dataclass(frozen=True)
+class RunSettings:
+    tolerance: int = DEFAULT_TOLERANCE
+    tuned_on: Sequence[str] = ()
+    name: str | None = None
+    gold_boundaries: bool = False
+
+
+def run_all(
     runners: Sequence[Runner],
     benchmarks: Sequence[Benchmark],
-    out: Path,
+    settings: RunSettings,
+    out: Path | None = None,
     *,
-    tolerance: int,
-    tuned_on: Sequence[str],
-    resume: bool,
-    overwrite: bool,
-    progress: Progress,
+    resume: bool = False,
+    overwrite: bool = False,
+    restart: bool = False,
+    progress: Progress = lambda *_: None,
 ) -> list[Result]:
-    if out.is_file():
-        raise InputError(f"{out} is a file; results go in a folder")
-    settings = digest(
-        [runner.fingerprint() for runner in runners],
-        [(b.signature(tolerance), [gold.trace.id for gold in b.traces]) for b in benchmarks],
-        list(tuned_on),
-    )
-    path = out / f".run-{settings[:16]}.journal"
-    if resume and not path.exists() and any(out.glob(".run-*.journal")):
-        raise InputError(
-            f"cannot resume: the unfinished run in {out} had other data, segmenters or settings"
+    """A result for each segmenter and benchmark; with `out`, saved there as each is finished.
+
+    `resume` continues an unfinished run in `out`; `restart` and `overwrite` drop it.
+    """
+    if settings.name is not None and (len(runners) > 1 or not settings.name.strip()):
+        raise InputError("a name must not be blank, and goes with one segmenter")
+    for runner in runners:  # Find misspelt names now, not after an hour's run.
+        info = segmenter_info(runner, settings.tuned_on)
+        was_met_in(benchmarks[0], [*(info.tuned_on or ()), *info.developed_on])
+    jobs = list(product(runners, benchmarks))
+    if out is None:
+        return [_run(*job, settings, Work(), lambda _: None, progress) for job in jobs]
+    own = {runner: runner.fingerprint() for runner in runners}
+    fingerprints = [
+        digest(
+            own[runner],
+            benchmark.source,
+            benchmark.data_hash,
+            [g.trace.id for g in benchmark.traces],
+            vars(settings),
         )
+        for runner, benchmark in jobs
+    ]
     results = []
-    with open_journal(path) as journal:
-        if journal.entries and not resume:
-            if not overwrite:
-                raise InputError(
-                    f"{out} holds an unfinished run of this command;"
-                    " pass --resume to continue it, or --overwrite to start again"
+    with run_journal(
+        out, digest(fingerprints), resume=resume, restart=restart or overwrite
+    ) as journal:
+        for (runner, benchmark), fingerprint in zip(jobs, fingerprints, strict=True):
+            saved = SavedRun(out, journal, benchmark, fingerprint, resume=resume)
+            result = saved.earlier
+            if result is None or result.failed:
+                result = _run(
+                    runner, benchmark, settings, saved.work_done(), saved.record, progress
                 )
-            journal.clear()
-        saved = {entry["job"]: entry["saved"] for entry in journal.entries if "saved" in entry}
-        for job, (runner, benchmark) in enumerate(product(runners, benchmarks)):
-            result = read_result(out / saved[job]) if job in saved else None
-            if result is None:
-                batch_results = _batch_results(runner, benchmark, journal, job, progress)
-                result = evaluate(runner, benchmark, batch_results, tolerance, tuned_on)
-                written = save_result(result, out, overwrite=overwrite)
-                journal.append({"job": job, "saved": str(written.relative_to(out))})
+                saved.save(result, overwrite=overwrite)
             results.append(result)
     return results
 
 
-def _batch_results(
-    runner: Runner, benchmark: Benchmark, journal: Journal, job: int, progress: Progress
-) -> Iterator[BatchResult]:
-    done = 0
-    for entry in journal.entries:
-        if entry["job"] == job and "predictions" in entry:
-            batch_result = BatchResult.from_json(entry)
-            done += len(batch_result.predictions)
-            yield batch_result
-    progress(runner, benchmark, done)
-    for batch_result in runner.stream(gold.trace for gold in benchmark.traces[done:]):
-        journal.append({"job": job} | batch_result.as_json())
-        done += len(batch_result.predictions)
-        progress(runner, benchmark, done)
-        yield batch_result
+def runner_arguments(runner: Runner, source: str | None) -> list[str]:
+    """The part of a command that a result's row does not give."""
+    runtime = runner.backend.describe().runtime_options.items()
+    return [
+        "--segmenter",
+        source or "",
+        *(w for each in runtime for w in ("--set", as_setting(*each))),
+    ]
+
+
+def _run(
+    runner: Runner,
+    benchmark: Benchmark,
+    settings: RunSettings,
+    work: Work,
+    record: Callable[[Work], None],
+    progress: Progress,
+) -> Result:
+    given = settings.gold_boundaries
+    task, total = (
+        f"{runner.name} on {benchmark.name}",
+        len(inputs_of(benchmark, gold_boundaries=given)),
+    )
+
+    def on_batch(new: Work) -> None:
+        record(new)
+        progress(task, len(work.predictions), total)
+
+    progress(task, len(work.predictions), total)
+    predictions = predict(
+        runner, benchmark, work, gold_boundaries=given, on_batch=on_batch
+    ).in_order()
+    info = segmenter_info(runner, settings.tuned_on)
+    info.name, info.named = settings.name or info.name, settings.name is not None
+    info.boundaries = GOLD if given else info.boundaries
+    if info.boundaries and not any(p.error or label_counts([p.segments]) for p in predictions):
+        raise InputError(f"{runner.name} gives no labels, so --boundaries leaves it nothing to do")
+    result = assemble(benchmark, predictions, info, work.training, work.usage, settings.tolerance)
+    result.hardware = runner.backend.describe().hardware
+    arguments = runner_arguments(runner, info.source)
+    result.command = result.command_for("run", *arguments, tuned_on=settings.tuned_on)
+    if result.exposure == "in-sample":
+        log.warning(
+            "%s used weights that were fitted on %s, on text that could not be traced to a fold, so"
+            " it is not ranked. Members from `context.segmenter` are routed out of fold.",
+            result.title,
+            benchmark.name,
+        )
+    return result

@@ -6,30 +6,30 @@ from pathlib import Path
 
 from rtseg_bench.core.errors import InputError, error_context
 from rtseg_bench.core.hashing import without_space
-from rtseg_bench.core.schemas import Schema, schema_for
-from rtseg_bench.core.spans import check_length, gaps, labels_in, validate_segments
+from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.spans import check_length, gaps, is_unanswered, validate_segments
 from rtseg_bench.core.traces import GoldTrace, Trace
+from rtseg_bench.formats.file_schema import Placed, declared_schema, inferred_schema
 from rtseg_bench.formats.label_studio import is_label_studio, label_studio_traces
-from rtseg_bench.formats.records import read_records
+from rtseg_bench.formats.records import DEFAULT_ENCODING, read_records
 from rtseg_bench.formats.trace_format import TraceFields
 
 MAX_UNCOVERED_CHARACTERS = 200
 
 
-def read_gold(path: str | Path) -> list[GoldTrace]:
+def read_gold(path: str | Path, encoding: str = DEFAULT_ENCODING) -> list[GoldTrace]:
     """The traces of a gold file: the one file format, or a Label Studio JSON export."""
-    return read_gold_and_schema(Path(path))[0]
+    return read_gold_and_schema(Path(path), encoding)[0]
 
 
-def read_gold_and_schema(path: Path) -> tuple[list[GoldTrace], Schema | None]:
-    records = read_records(path)
+def read_gold_and_schema(path: Path, encoding: str) -> tuple[list[GoldTrace], Schema | None]:
+    records = read_records(path, encoding)
     if is_label_studio(records[0][1]):
         return validate_gold(label_studio_traces(records), None, str(path))
-    placed, schema = [], None
+    placed, names = [], []
     for place, record in records:
         with error_context(place):
             fields = TraceFields.model_validate(record)
-            schema = fields.declared_schema(schema)
             if fields.text is None:
                 raise InputError("gold needs `text`")
             if fields.error:
@@ -37,7 +37,12 @@ def read_gold_and_schema(path: Path) -> tuple[list[GoldTrace], Schema | None]:
             trace = Trace(fields.id, fields.text, fields.question)
             gold = GoldTrace(trace, fields.located_segments(trace.text), fields.meta or {})
         placed.append((place, gold))
-    return validate_gold(placed, schema, str(path))
+        names.append((place, fields.schema_name))
+    return validate_gold(placed, declared_schema(names, _segments(placed)), str(path))
+
+
+def _segments(placed: Iterable[tuple[str, GoldTrace]]) -> Placed:
+    return [(place, own) for place, gold in placed for own in gold.annotations.values()]
 
 
 def validate_gold(
@@ -47,9 +52,7 @@ def validate_gold(
     placed = list(placed)
     if not placed:
         raise InputError(f"{source}: there is no annotated trace")
-    schema = schema or schema_for(
-        labels_in(segments for _, gold in placed for segments in gold.annotations.values())
-    )
+    schema = schema or inferred_schema(_segments(placed))
     traces: dict[str, GoldTrace] = {}
     for place, gold in placed:
         with error_context(place):
@@ -70,9 +73,11 @@ def _validate_trace(gold: GoldTrace, schema: Schema | None) -> GoldTrace:
         name: validate_segments(text, spans, schema) for name, spans in gold.annotations.items()
     }
     for name, segments in annotations.items():
+        who = f"annotator {name!r}" if name else "the gold"
+        if is_unanswered(text, segments):
+            raise InputError(f"{who} has no segment; a trace of one step has one segment")
         for start, end in gaps(text, segments):
             if (size := len(without_space(text[start:end]))) > MAX_UNCOVERED_CHARACTERS:
-                who = f"annotator {name!r}" if name else "the gold"
                 raise InputError(
                     f"{who} leaves {size} characters at {start}-{end} without a segment (at most"
                     f" {MAX_UNCOVERED_CHARACTERS}); half-annotated gold would punish a right answer"

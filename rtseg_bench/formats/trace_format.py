@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.schemas import CUSTOM, Schema, schema_named
+from rtseg_bench.core.schemas import CUSTOM, Schema
 from rtseg_bench.core.traces import GoldTrace, Segment
 from rtseg_bench.formats.records import Record
 
@@ -45,15 +45,6 @@ class TraceFields(_Fields):
     annotations: list[AnnotationFields] | None = None
     meta: dict[str, Any] | None = None
     error: str | None = None
-
-    def declared_schema(self, earlier: Schema | None) -> Schema | None:
-        """The file's schema so far, given the one that earlier lines declared."""
-        if not self.schema_name:
-            return earlier
-        schema = schema_named(self.schema_name)
-        if earlier and schema != earlier:
-            raise InputError(f"the schema is {schema.name}, but earlier lines have {earlier.name}")
-        return schema
 
     def located_segments(self, text: str) -> dict[str, list[Segment]]:
         """Each annotator's segments, as offsets into `text`."""
@@ -100,7 +91,7 @@ def segment_records(segments: Sequence[Segment]) -> list[Record]:
 
 
 def schema_field(schema: Schema | None) -> Record:
-    """Only known schemas have a name in files; readers rebuild others from the labels."""
+    """A schema without a name is rebuilt from the labels when the file is read."""
     return {"schema": schema.name} if schema and schema.name != CUSTOM else {}
 
 

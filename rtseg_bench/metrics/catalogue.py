@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtseg_bench.core.errors import unknown_name
+from rtseg_bench.core.errors import InputError, unknown_name
 from rtseg_bench.metrics import labels
 from rtseg_bench.metrics.trace_score import TraceScore
+from rtseg_bench.plugins.metric import MetricSpec
+from rtseg_bench.plugins.registry import installed
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Metric:
         if self.pooled:
             _, counts = labels.tallies([score.confusion or () for score in scores])
             return counts.reshape(len(scores), 3 * counts.shape[-1])
-        values = [score.values[self.name] for score in scores]
+        values = [score.values.get(self.name) for score in scores]
         return np.array([(value or 0.0, value is not None) for value in values]).reshape(-1, 2)
 
     def of_totals(self, totals: np.ndarray) -> np.ndarray:
@@ -64,9 +66,24 @@ METRICS = {
 MAIN_METRIC = "boundary_f1"
 
 
+def plug_in_metrics() -> list[MetricSpec]:
+    index = installed().metrics
+    if taken := index.declarations.keys() & METRICS.keys():
+        raise InputError(f"a plug-in declares the metric {min(taken)!r}, which is built in")
+    return [index.get(name) for name in index.declarations]
+
+
+def all_metrics() -> dict[str, Metric]:
+    """The built-in metrics, then the plug-ins'."""
+    return METRICS | {
+        spec.name: Metric(spec.name, spec.name, spec.best, spec.bounds)
+        for spec in plug_in_metrics()
+    }
+
+
 def metric_named(name: str) -> Metric:
     """A metric by its name or its column title."""
-    for metric in METRICS.values():
-        if name.casefold() in (metric.name, metric.title.casefold()):
+    for metric in all_metrics().values():
+        if name.casefold() in (metric.name.casefold(), metric.title.casefold()):
             return metric
-    raise unknown_name("metric", name, METRICS)
+    raise unknown_name("metric", name, all_metrics())

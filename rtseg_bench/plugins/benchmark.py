@@ -20,6 +20,17 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """What a person or a frontier model scores on a benchmark. It is shown, and never ranked."""
+
+    name: str
+    note: str
+    signature: str
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float] | None]
+
+
+@dataclass(frozen=True)
 class BenchmarkSpec:
     """A benchmark by name. `load` runs only when the benchmark is used."""
 
@@ -32,3 +43,8 @@ class BenchmarkSpec:
     """True makes `train` and `sweep` refuse it."""
     text_hashes: Callable[[], Iterable[str]] | None = None
     """The `text_hash` of each trace, so that tuning on it can be traced without a download."""
+    question_hashes: Callable[[], Iterable[str]] | None = None
+    """The same for each question."""
+    references: Callable[[], Iterable[Reference]] = tuple
+    hide_text: bool = False
+    """True keeps its traces out of a board's viewer unless the user asks for them."""

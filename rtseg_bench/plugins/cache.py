@@ -1,15 +1,17 @@
 """A store of model outputs that processes can share."""
 
+import json
 import logging
 import os
 import sqlite3
+import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.files import cache_folder
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
 
 Arrays: TypeAlias = "dict[str, np.ndarray]"
 Item = TypeVar("Item")
+Output = TypeVar("Output")
 
 DEFAULT_CAP_MB = 2048
 MEMORY_CAP_MB = 256
+_JSON = b"json:"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _TABLES = """
 PRAGMA synchronous = NORMAL;
@@ -33,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 class OutputCache:
-    """Named arrays under string keys, least recently used first out.
+    """Named arrays, or JSON values, under string keys; least recently used first out.
 
     Without a path it lives in memory, so that segmenters in one run still share their work.
     It only ever saves time: whatever cannot be read back is computed again.
@@ -44,6 +48,8 @@ class OutputCache:
         self.cap_bytes = cap_mb * 2**20
         self.hits = 0
         self.misses = 0
+        self._lock = threading.RLock()
+        self._process = os.getpid()
 
     @classmethod
     def on_disk(cls) -> Self:
@@ -53,31 +59,40 @@ class OutputCache:
             raise InputError(f"RTSEG_BENCH_CACHE_MB must be a whole number, not {cap!r}")
         return cls(cache_folder() / "outputs.sqlite", int(cap))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path, self.cap_bytes / 2**20)
+
     def fetch(
         self,
         keys: Sequence[str],
         items: Sequence[Item],
-        compute: Callable[[list[Item]], Iterable[Arrays]],
-    ) -> list[Arrays]:
-        """The outputs for `items`, one key each. `compute` gets each missing item once."""
+        compute: Callable[[list[Item]], Iterable[Output]],
+    ) -> list[Output]:
+        """The outputs for `items`, one key each. `compute` gets each missing item once.
+
+        If it yields, each output is stored as it comes. An exception in place of an output is
+        passed on, and not stored.
+        """
         found = self.get_many(keys)
         missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
         if missing:
-            computed = dict(zip(missing, compute(list(missing.values())), strict=True))
-            self.put_many(computed)
-            found |= computed
+            outputs = compute(list(missing.values()))
+            pairs = zip(missing, outputs, strict=True)
+            # One transaction is much faster for outputs that are all there already.
+            for group in [pairs] if isinstance(outputs, Sized) else ([pair] for pair in pairs):
+                computed = {key: _as_stored(output) for key, output in group}
+                self.put_many({k: v for k, v in computed.items() if not isinstance(v, Exception)})
+                found |= computed
         return [found[key] for key in keys]
 
-    def get_many(self, keys: Iterable[str]) -> dict[str, Arrays]:
-        from safetensors.numpy import load
-
+    def get_many(self, keys: Iterable[str]) -> dict[str, Any]:
         wanted, found = set(keys), {}
         with self._tolerating_faults(), self._database as database:
             for key in wanted:
                 query = "SELECT checksum, value FROM outputs WHERE key = ?"
                 row = database.execute(query, (key,)).fetchone()
                 if row and isinstance(row[1], bytes) and row[0] == _checksum(key, row[1]):
-                    found[key] = load(row[1])
+                    found[key] = _decoded(row[1])
             now = time.time()
             database.executemany(
                 "UPDATE outputs SET used = ? WHERE key = ?", [(now, key) for key in found]
@@ -86,15 +101,9 @@ class OutputCache:
         self.misses += len(wanted) - len(found)
         return found
 
-    def put_many(self, outputs: Mapping[str, Arrays]) -> None:
-        import numpy as np
-        from safetensors.numpy import save
-
-        rows = []
-        for key, arrays in outputs.items():
-            # safetensors writes an array's buffer as it lies, whatever its strides.
-            value = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-            rows.append((key, time.time(), _checksum(key, value), value))
+    def put_many(self, outputs: Mapping[str, Any]) -> None:
+        values = {key: _encoded(output) for key, output in outputs.items()}
+        rows = [(key, time.time(), _checksum(key, value), value) for key, value in values.items()]
         with self._tolerating_faults(), self._database as database:
             database.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?)", rows)
             while self._bytes_used() > self.cap_bytes:
@@ -129,8 +138,13 @@ class OutputCache:
 
     @contextmanager
     def _tolerating_faults(self) -> Iterator[None]:
+        if self.path and self._process != os.getpid():
+            # SQLite forbids using a connection across a fork.
+            self.__dict__.pop("_database", None)
+            self._process = os.getpid()
         try:
-            yield
+            with self._lock:
+                yield
         except (sqlite3.DatabaseError, OSError) as error:
             log.warning("The cache at %s failed (%s); computing without it.", self.path, error)
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
@@ -139,3 +153,31 @@ class OutputCache:
 
 def _checksum(key: str, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
+def _is_arrays(output: Any) -> bool:
+    return isinstance(output, dict) and any(hasattr(each, "__array__") for each in output.values())
+
+
+def _as_stored(output: Any) -> Any:
+    """JSON turns tuples into lists, so a first run must see that as a second run will."""
+    unchanged = _is_arrays(output) or isinstance(output, Exception)
+    return output if unchanged else _decoded(_encoded(output))
+
+
+def _encoded(output: Any) -> bytes:
+    if not _is_arrays(output):
+        return _JSON + json.dumps(output).encode()
+    import numpy as np
+    from safetensors.numpy import save
+
+    # safetensors writes an array's buffer as it lies, whatever its strides.
+    return save({name: np.asarray(array, order="C") for name, array in output.items()})
+
+
+def _decoded(value: bytes) -> Any:
+    if value.startswith(_JSON):
+        return json.loads(value.removeprefix(_JSON))
+    from safetensors.numpy import load
+
+    return load(value)

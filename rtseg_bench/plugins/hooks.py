@@ -5,7 +5,9 @@ from typing import Any
 
 import pluggy
 
+from rtseg_bench.core.schemas import Schema
 from rtseg_bench.plugins.benchmark import BenchmarkSpec
+from rtseg_bench.plugins.metric import MetricSpec
 from rtseg_bench.plugins.segmenter import SegmenterSpec
 
 GROUP = "rtseg_bench"
@@ -22,6 +24,16 @@ def rtseg_segmenters() -> Iterable[SegmenterSpec]:  # type: ignore[empty-body]
 @hookspec
 def rtseg_benchmarks() -> Iterable[BenchmarkSpec]:  # type: ignore[empty-body]
     """The plug-in's benchmarks."""
+
+
+@hookspec
+def rtseg_schemas() -> Iterable[Schema]:  # type: ignore[empty-body]
+    """The plug-in's label schemas, which files can then name."""
+
+
+@hookspec
+def rtseg_metrics() -> Iterable[MetricSpec]:  # type: ignore[empty-body]
+    """The plug-in's metrics, which every result then reports."""
 
 
 @hookspec

@@ -11,16 +11,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rtseg_bench.core.errors import InputError, describe
-from rtseg_bench.core.hashing import digest, file_digest
+from rtseg_bench.core.errors import PLUG_IN_ERRORS, InputError, describe
+from rtseg_bench.core.hashing import digest
 from rtseg_bench.plugins.functions import (
     FunctionSegmenter,
     function_segmenter,
     options_for,
     parameters_of,
 )
+from rtseg_bench.plugins.options import Options
 from rtseg_bench.plugins.registry import installed
-from rtseg_bench.plugins.segmenter import Context, Options, Segmenter, SegmenterSpec
+from rtseg_bench.plugins.segmenter import Context, Segmenter, SegmenterSpec
 
 
 def find_segmenter(name: str) -> SegmenterSpec:
@@ -42,14 +43,8 @@ def find_segmenter(name: str) -> SegmenterSpec:
         if inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, last)):
             return _method_segmenter(name, owner, target)
         return function_segmenter(name, target)
-    except (Exception, SystemExit) as error:
+    except PLUG_IN_ERRORS as error:
         raise InputError(f"cannot load the segmenter {name}: {describe(error)}") from error
-
-
-def source_digest(name: str) -> str | None:
-    """A hash of the file behind `file.py:function`, whose code has no version."""
-    location = name.rpartition(":")[0]
-    return file_digest(Path(location).expanduser()) if location.endswith(".py") else None
 
 
 def _module(location: str) -> ModuleType:

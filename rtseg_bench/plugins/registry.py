@@ -1,4 +1,4 @@
-"""Finding segmenters and benchmarks by entry point."""
+"""Finding segmenters, benchmarks, schemas and metrics by entry point."""
 
 import sys
 from collections import defaultdict
@@ -11,12 +11,14 @@ from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from rtseg_bench.core.errors import InputError, describe, unknown_name
+from rtseg_bench.core.errors import PLUG_IN_ERRORS, InputError, describe, unknown_name
+from rtseg_bench.core.schemas import KNOWN_SCHEMAS, Schema, label_key
 from rtseg_bench.plugins import hooks
 from rtseg_bench.plugins.benchmark import BenchmarkSpec
+from rtseg_bench.plugins.metric import MetricSpec
 from rtseg_bench.plugins.segmenter import SegmenterSpec
 
-Spec = TypeVar("Spec", SegmenterSpec, BenchmarkSpec)
+Spec = TypeVar("Spec", SegmenterSpec, BenchmarkSpec, Schema, MetricSpec)
 
 
 @dataclass
@@ -28,6 +30,10 @@ class SpecIndex(Generic[Spec]):
     declarations: dict[str, list[tuple[str, Spec]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+
+    def add(self, plugin: str, specs: Iterable[Spec]) -> None:
+        for spec in specs:
+            self.declarations[spec.name].append((plugin, spec))
 
     def specs(self) -> list[Spec]:
         return [spec for declarations in self.declarations.values() for _, spec in declarations]
@@ -58,12 +64,15 @@ class Registry:
         """Why each plug-in that failed to load did so."""
         self.segmenters: SpecIndex[SegmenterSpec] = SpecIndex("segmenter", self.broken)
         self.benchmarks: SpecIndex[BenchmarkSpec] = SpecIndex("benchmark", self.broken)
+        self.metrics: SpecIndex[MetricSpec] = SpecIndex("metric", self.broken)
+        self.schemas: SpecIndex[Schema] = SpecIndex("schema", self.broken)
+        self.schemas.add("rtseg_bench", KNOWN_SCHEMAS.values())
         self.cut_raters: list[Callable[[str], Any]] = []
         for entry in entries:
             try:
                 with redirect_stdout(sys.stderr):
                     self.add(entry.value, entry.load())
-            except (Exception, SystemExit) as error:
+            except PLUG_IN_ERRORS as error:
                 self.broken[entry.value] = describe(error)
 
     def add(self, name: str, plugin: object) -> None:
@@ -76,11 +85,22 @@ class Registry:
             raise TypeError("it has no function marked with @hookimpl")
         segmenters = _declared(manager.hook.rtseg_segmenters(), SegmenterSpec)
         benchmarks = _declared(manager.hook.rtseg_benchmarks(), BenchmarkSpec)
+        schemas = _declared(manager.hook.rtseg_schemas(), Schema)
+        metrics = _declared(manager.hook.rtseg_metrics(), MetricSpec)
         self.cut_raters += manager.hook.rtseg_cut_rater()
-        for segmenter in segmenters:
-            self.segmenters.declarations[segmenter.name].append((name, segmenter))
-        for benchmark in benchmarks:
-            self.benchmarks.declarations[benchmark.name].append((name, benchmark))
+        self.segmenters.add(name, segmenters)
+        self.benchmarks.add(name, benchmarks)
+        self.schemas.add(name, schemas)
+        self.metrics.add(name, metrics)
+
+    def duplicates(self) -> list[str]:
+        indexes = (self.segmenters, self.benchmarks, self.schemas, self.metrics)
+        return [complaint for index in indexes for complaint in index.duplicates().values()]
+
+    def schema_named(self, name: str) -> Schema | None:
+        spellings = {label_key(known): known for known in self.schemas.declarations}
+        known = spellings.get(label_key(name))
+        return self.schemas.get(known) if known else None
 
     def recommended(self, schema: str) -> SegmenterSpec:
         specs = [

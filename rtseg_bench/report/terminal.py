@@ -1,13 +1,13 @@
 """Results as tables for a terminal."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rtseg_bench.metrics import labels
-from rtseg_bench.metrics.catalogue import MAIN_METRIC, METRICS
+from rtseg_bench.metrics.catalogue import MAIN_METRIC, all_metrics
 from rtseg_bench.metrics.matching import precision_recall_f1
 from rtseg_bench.report.plain_text import number, printable, terminal_table
+from rtseg_bench.report.references import reference_rows
 from rtseg_bench.results.model import Result
 from rtseg_bench.statistics.bootstrap import Estimates
 
@@ -51,8 +51,9 @@ def _heading(result: Result) -> str:
 
 def _rows(results: Sequence[Result]) -> list[_Row]:
     rows = [_Row(result.title, result, _time(result), result.note) for result in results]
-    agreement = results[0].benchmark.agreement
-    return [*rows, _Row("annotators", agreement)] if agreement else rows
+    return rows + [
+        _Row(title, scores, "", note) for title, scores, note in reference_rows(results[0])
+    ]
 
 
 def _time(result: Result) -> str:
@@ -61,12 +62,14 @@ def _time(result: Result) -> str:
 
 
 def _interval(estimates: Estimates, metric: str) -> str:
-    ends = estimates.intervals[metric]
+    ends = estimates.intervals.get(metric)
     return f"[{ends[0]:.3f}, {ends[1]:.3f}]" if ends else ""
 
 
 def _defined_metrics(rows: Sequence[_Row]) -> list[str]:
-    return [m for m in METRICS if any(row.estimates.metrics[m] is not None for row in rows)]
+    return [
+        m for m in all_metrics() if any(row.estimates.metrics.get(m) is not None for row in rows)
+    ]
 
 
 def _remarks(rows: Sequence[_Row]) -> dict[str, list[str]]:
@@ -78,7 +81,7 @@ def _table(rows: Sequence[_Row]) -> str:
     if len(rows) > _MOST_SIDE_BY_SIDE:
         return _wide_table(rows)
     lines = [
-        [m, *(f"{number(r.estimates.metrics[m])} {_interval(r.estimates, m)}" for r in rows)]
+        [m, *(f"{number(r.estimates.metrics.get(m))} {_interval(r.estimates, m)}" for r in rows)]
         for m in _defined_metrics(rows)
     ]
     lines += [[title, *cells] for title, cells in _remarks(rows).items()]
@@ -88,7 +91,9 @@ def _table(rows: Sequence[_Row]) -> str:
 def _wide_table(rows: Sequence[_Row]) -> str:
     columns = {"": [row.title for row in rows]}
     for name in _defined_metrics(rows):
-        columns[METRICS[name].title] = [number(row.estimates.metrics[name]) for row in rows]
+        columns[all_metrics()[name].title] = [
+            number(row.estimates.metrics.get(name)) for row in rows
+        ]
         if name == MAIN_METRIC:
             columns["95% interval"] = [_interval(row.estimates, name) for row in rows]
     columns |= _remarks(rows)
@@ -109,10 +114,7 @@ def _label_tables(result: Result) -> Iterator[str]:
     headers = ["label", "P", "R", "F1", "gold characters", "predicted"]
     yield f"{title} by label\n\n{terminal_table(headers, rows)}"
 
-    matrix: Counter[tuple[str, str | None]] = Counter()
-    for gold, predicted, characters in cells:
-        matrix[gold, predicted] += characters
-    columns = [*names, *sorted({predicted for _, predicted in matrix} - {*names}, key=str)]
-    rows = [[gold, *(matrix[gold, predicted] for predicted in columns)] for gold in names]
+    columns, matrix = result.confusion()
+    rows = [[gold, *counts] for gold, counts in matrix.items()]
     headers = ["gold \\ predicted", *(column or "(none)" for column in columns)]
     yield f"{title}: confusion, in characters\n\n{terminal_table(headers, rows)}"

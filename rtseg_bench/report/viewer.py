@@ -48,7 +48,7 @@ def comparison_page(
         tolerance = results[0].tolerance
         systems = [
             {
-                "name": result.title,
+                "name": f"{result.title} [{result.note}]".removesuffix(" []"),
                 "answers": [
                     golds[trace.id].answer(trace, tolerance) | {"score": score}
                     for trace, score in _worst_first(result.traces, metric)
@@ -63,14 +63,14 @@ def comparison_page(
 
 def _worst_first(traces: Sequence[TraceResult], metric: Metric) -> list[tuple[TraceResult, str]]:
     """Each trace with its score in words. Failures lead; undefined scores come last."""
-    values = [metric.of([t]) if metric.pooled else t.values[metric.name] for t in traces]
+    values = [metric.of([t]) if metric.pooled else t.values.get(metric.name) for t in traces]
     scored = sorted(
         zip(traces, values, strict=True),
         key=lambda pair: (
             pair[0].error is None,
             pair[1] is None,
             -metric.loss(pair[1] or 0),
-            pair[0].values[MAIN_METRIC],
+            pair[0].values.get(MAIN_METRIC) or 0,
         ),
     )
     return [(t, "" if value is None else f"{metric.title} {value:.2f}") for t, value in scored]
@@ -106,6 +106,7 @@ class _Text:
 class _Gold:
     def __init__(self, gold: GoldTrace, place: int, labels: dict[str | None, int]) -> None:
         self.text, self.place = _Text(gold.trace, labels), place
+        self.gold = gold
         annotations = sorted(gold.annotations.items())
         self.cuts = [boundaries(gold.trace.text, segments) for _, segments in annotations]
         self.description = self.text.described(
@@ -117,7 +118,7 @@ class _Gold:
 
     def answer(self, result: TraceResult, tolerance: int) -> Json:
         """A prediction, with the places of the cuts that found no partner, for each annotator."""
-        segments = result.prediction.segments
+        segments = result.predictions(self.gold)[0].segments
         cuts = boundaries(self.text.trace.text, segments)
         missed, spurious = [], []
         for gold in self.cuts:

@@ -51,11 +51,14 @@ def compare(
 
 
 def _pairs(baselines: Sequence[Result], others: Sequence[Result]) -> list[tuple[Result, Result]]:
-    """Each other result meets its namesake among the comparable baselines, or else all of them."""
+    """Each other result is paired with the comparable baseline of its name, or else with all."""
     pairs = []
     for b in others:
         comparable = [a for a in baselines if a.signature == b.signature]
-        pairs += [(a, b) for a in [a for a in comparable if a.title == b.title] or comparable]
+        pairs += [
+            (a, b)
+            for a in [a for a in comparable if a.identity.title == b.identity.title] or comparable
+        ]
     paired = {b.benchmark.name for _, b in pairs}
     for b in others:
         if any(a.signature == b.signature for a in baselines):
@@ -74,9 +77,14 @@ def _pairs(baselines: Sequence[Result], others: Sequence[Result]) -> list[tuple[
 def signature_difference(a: str, b: str) -> str:
     ours, theirs = (dict(part.split(":", 1) for part in side.split("|")) for side in (a, b))
     # Another limit means other traces, which is no news.
-    differing = [key for key in ours if ours[key] != theirs.get(key)]
+    differing = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
     keys = [key for key in differing if key != "data" or "limit" not in differing]
-    return "; ".join(f"the {key} differs ({ours[key]} against {theirs.get(key)})" for key in keys)
+    return "; ".join(
+        f"the {key} setting differs"
+        if key not in ours or key not in theirs
+        else f"the {key} differs ({ours[key]} against {theirs[key]})"
+        for key in keys
+    )
 
 
 def _test(a: Result, b: Result, metric: Metric) -> Comparison | None:

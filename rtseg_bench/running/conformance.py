@@ -5,6 +5,7 @@ from typing import Any
 
 from rtseg_bench.core.spans import gaps
 from rtseg_bench.core.traces import Prediction, Trace
+from rtseg_bench.plugins.cache import OutputCache
 from rtseg_bench.plugins.segmenter import SegmenterSpec
 from rtseg_bench.running.runner import Runner
 
@@ -25,13 +26,20 @@ _LONG = [Trace("long", "Add the next term, then compare both sides. It still hol
 
 
 def verify(
-    segmenter: str | SegmenterSpec, options: Mapping[str, Any] | None = None
+    segmenter: str | SegmenterSpec,
+    options: Mapping[str, Any] | None = None,
+    boundaries: str | None = None,
 ) -> dict[str, str | None]:
     """What is wrong, by the name of each check; None where it passed."""
+    return verify_runner(Runner(segmenter, options, boundaries=boundaries))
 
+
+def verify_runner(runner: Runner) -> dict[str, str | None]:
     def predict(traces: Sequence[Trace]) -> list[Prediction]:
-        # A new runner each time, so that no cache can make two answers agree.
-        return Runner(segmenter, options).predict(traces)
+        # Built anew each time, so that no cache can make two answers agree.
+        runner.cache = OutputCache()
+        runner.unload()
+        return runner.predict(traces)
 
     ordinary = predict(_ORDINARY)
     mislabelled = [each.error for each in ordinary if each.error and "schema" in each.error]
@@ -47,10 +55,13 @@ def verify(
 
 
 def assert_conforms(
-    segmenter: str | SegmenterSpec, options: Mapping[str, Any] | None = None
+    segmenter: str | SegmenterSpec,
+    options: Mapping[str, Any] | None = None,
+    boundaries: str | None = None,
 ) -> None:
     """`verify` for a test suite: raises AssertionError with every failed check."""
-    faults = [f"{check}: {fault}" for check, fault in verify(segmenter, options).items() if fault]
+    checks = verify(segmenter, options, boundaries)
+    faults = [f"{check}: {fault}" for check, fault in checks.items() if fault]
     if faults:
         raise AssertionError("\n".join(faults))
 

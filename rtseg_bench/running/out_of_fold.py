@@ -1,66 +1,62 @@
-"""A folder of trained weights, and running it so that no trace meets weights that know it."""
+"""Running trained weights so that no trace meets weights that know it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any
 
-from pydantic import BaseModel
-
-from rtseg_bench.core.errors import InputError, error_context
-from rtseg_bench.core.schemas import Schema
-from rtseg_bench.core.traces import Segment, Trace
-from rtseg_bench.datasets.folds import Folds
-from rtseg_bench.formats.records import open_binary
+from rtseg_bench.core.hashing import question_hash, text_hash
+from rtseg_bench.core.traces import Span, Trace
 from rtseg_bench.plugins.segmenter import Segmenter
-
-MANIFEST = "manifest.json"
-
-
-class Manifest(BaseModel, defer_build=True):
-    format_version: Literal[1] = 1
-    segmenter: str
-    options: dict[str, Any]
-    """Those changed for training; they apply again when the weights are used."""
-    label_schema: Schema | None
-    benchmarks: list[str]
-    folds: Folds
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        path = folder / MANIFEST
-        if not path.is_file():
-            raise InputError(f"{folder} has no {MANIFEST}; give the folder that `train` wrote")
-        with open_binary(path) as file, error_context(str(path)):
-            return cls.model_validate_json(file.read())
-
-
-def part_name(fold: int | None) -> str:
-    """The subfolder with the weights that never saw `fold`, or those that saw everything."""
-    return "full" if fold is None else f"without-fold-{fold}"
+from rtseg_bench.running import weights_log
+from rtseg_bench.running.answers import answers_in_order
+from rtseg_bench.running.weights import Manifest, part_name
 
 
 class CrossFitted(Segmenter):
     """Sends each trace to weights that have seen neither its text nor its question.
 
-    Every command goes through this, so no in-sample prediction exists to be scored later.
+    Every command goes through this. `whole_of` gives the trace that a piece was taken from.
     """
 
-    def __init__(self, folder: Path, manifest: Manifest, load: Callable[[Path], Segmenter]) -> None:
-        self.folds = manifest.folds
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        load: Callable[[Path], Segmenter],
+        whole_of: Callable[[Trace], Trace],
+    ) -> None:
+        self._folder, self._folds, self._whole_of = str(folder.resolve()), manifest.folds, whole_of
         self._part = cache(lambda fold: load(folder / part_name(fold)))
         full = self._part(None)
         self.schema = manifest.label_schema
         self.model = full.model
         self.batch_characters = full.batch_characters
 
-    def segment(self, traces: Sequence[Trace]) -> list[Sequence[Segment]]:
+    def segment(self, traces: Sequence[Trace]) -> list[Any]:
+        return self._routed(traces, lambda part, _, own: part.segment(own))
+
+    def label(self, traces: Sequence[Trace], spans: Sequence[Sequence[Span]]) -> list[Any]:
+        return self._routed(traces, lambda part, at, own: part.label(own, [spans[i] for i in at]))
+
+    def _routed(
+        self,
+        traces: Sequence[Trace],
+        call: Callable[[Segmenter, list[int], list[Trace]], Iterable[Any]],
+    ) -> list[Any]:
+        wholes = [self._whole_of(trace) for trace in traces]
         groups = defaultdict(list)
-        for index, trace in enumerate(traces):
-            groups[self.folds.of(trace)].append(index)
-        answers: dict[int, Sequence[Segment]] = {}
+        for index, whole in enumerate(wholes):
+            groups[self._folds.of(whole)].append(index)
+        weights_log.record(
+            weights_log.Use(self._folder, fold, text_hash(wholes[i].text), question_hash(wholes[i]))
+            for fold, indices in groups.items()
+            for i in indices
+        )
+        answers: dict[int, Any] = {}
         for fold, indices in groups.items():
-            segmented = self._part(fold).segment([traces[index] for index in indices])
-            answers.update(zip(indices, segmented, strict=True))
+            ask = partial(call, self._part(fold), indices)
+            found = answers_in_order(ask, [traces[index] for index in indices])
+            answers.update(zip(indices, found, strict=True))
         return [answers[index] for index in range(len(traces))]

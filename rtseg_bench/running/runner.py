@@ -1,190 +1,124 @@
-"""A segmenter with its options, run in batches so that one bad trace costs only itself."""
+"""A segmenter with its options, and traces on their way through it in batches."""
 
-import sys
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import redirect_stdout
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from rtseg_bench.core.errors import InputError, describe
-from rtseg_bench.core.hashing import digest, file_digest
+from rtseg_bench.core.errors import unknown_name
 from rtseg_bench.core.schemas import Schema
-from rtseg_bench.core.spans import check_length, validate_segments
-from rtseg_bench.core.traces import Prediction, Segment, Trace
-from rtseg_bench.core.usage import Usage
+from rtseg_bench.core.spans import check_length
+from rtseg_bench.core.traces import Prediction, Trace
 from rtseg_bench.plugins.cache import OutputCache
-from rtseg_bench.plugins.environment import hardware, library_versions
-from rtseg_bench.plugins.functions import as_segments
-from rtseg_bench.plugins.lookup import find_segmenter, source_digest
-from rtseg_bench.plugins.options import as_json, validated_options
-from rtseg_bench.plugins.segmenter import Context, ModelInfo, Segmenter, SegmenterSpec, imported
-from rtseg_bench.running.out_of_fold import CrossFitted, Manifest
+from rtseg_bench.plugins.segmenter import Context, ModelInfo, Segmenter, SegmenterSpec
+from rtseg_bench.plugins.settings import Settings, in_scope, scope_and_key
+from rtseg_bench.running.backend import Backend, BatchResult
+from rtseg_bench.running.local import LocalBackend
+from rtseg_bench.running.setup import Setup
 
 MAX_BATCH_TRACES = 1024
 
 
-@dataclass(frozen=True)
-class BatchResult:
-    """One batch's predictions, in the order of its traces."""
-
-    predictions: list[Prediction]
-    usage: Usage
-
-    def as_json(self) -> dict[str, Any]:
-        predictions = [(list(each.segments), each.error) for each in self.predictions]
-        return {"predictions": predictions, "usage": vars(self.usage)}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "BatchResult":
-        predictions = [
-            Prediction([Segment(*fields) for fields in segments], error)
-            for segments, error in data["predictions"]
-        ]
-        return cls(predictions, Usage(**data["usage"]))
-
-
 class Runner:
-    """`Runner("surprisal", {"window": 10}).predict(traces)`; without a cache, one in memory."""
+    """`Runner("surprisal", {"window": 10}).predict(traces)`; without a cache, one in memory.
+
+    An option called MEMBER.KEY goes to a member. With `boundaries`, the segmenter only labels
+    that other segmenter's spans. `settings` may hold some that are meant for other runners.
+    """
 
     def __init__(
         self,
         segmenter: str | SegmenterSpec,
         options: Mapping[str, Any] | None = None,
         cache: OutputCache | None = None,
+        *,
+        boundaries: str | SegmenterSpec | None = None,
+        settings: Settings | None = None,
     ) -> None:
-        self.spec = find_segmenter(segmenter) if isinstance(segmenter, str) else segmenter
-        self.source = segmenter
+        self._options, self._settings = dict(options or {}), dict(settings or {})
+        self._scoped = {key: value for key, value in self._options.items() if "." in key}
+        own = {key: value for key, value in self._options.items() if "." not in key}
+        self.setup = Setup(segmenter, own, self._settings | self._scoped, boundaries)
+        self.spec, self.options = self.setup.spec, self.setup.options
         self.name = self.spec.name
-        self.values = dict(options or {})
-        self.context = Context(cache or OutputCache())
-        self.weights: Path | None = None
-        self.manifest: Manifest | None = None
-        if self.spec.trainer:
-            self.weights, self.manifest = _weights(self.spec, self.values.get("weights"))
-        trained_with = self.manifest.options if self.manifest else {}
-        self.options = validated_options(self.spec, trained_with | self.values)
+        self.cache = cache or OutputCache()
+        self.unload()
 
-    def with_options(self, options: Mapping[str, Any]) -> "Runner":
-        return Runner(self.source, self.values | dict(options), self.context.cache)
+    def __getstate__(self) -> tuple[Any, ...]:
+        """The same before and after use: the recipe, without what was built from it."""
+        return self.setup.source, self._options, self.cache, self.setup.boundaries, self._settings
 
-    @cached_property
-    def segmenter(self) -> Segmenter:
-        try:
-            with self.context.loading(), redirect_stdout(sys.stderr):
-                if self.weights and self.manifest:
-                    return CrossFitted(self.weights, self.manifest, self._build)
-                return self._build()
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(f"cannot start {self.name}: {describe(error)}") from error
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        source, options, cache, boundaries, settings = state
+        Runner.__init__(self, source, options, cache, boundaries=boundaries, settings=settings)
+
+    def with_settings(self, settings: Settings) -> Self:
+        """Another runner, in which these override the options and settings of this one."""
+        kept = {key: value for key, value in self.setup.settings.items() if key not in settings}
+        setup = self.setup
+        return type(self)(
+            setup.source,
+            setup.given,
+            self.cache,
+            boundaries=setup.boundaries,
+            settings=kept | dict(settings),
+        )
 
     def unload(self) -> None:
-        self.__dict__.pop("segmenter", None)
+        self._local = LocalBackend(self.setup, self.cache)
+        self.backend: Backend = self._local
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self._local.instance.segmenter
+
+    @property
+    def context(self) -> Context:
+        return self._local.instance.context
 
     @property
     def schema(self) -> Schema | None:
-        """The declared schema; None if there are no labels, or they are free."""
-        return self.segmenter.schema or (None if self.manifest else self.spec.schema)
+        return self.backend.describe().schema
 
     @property
     def model(self) -> ModelInfo | None:
-        return self.segmenter.model
-
-    @property
-    def hardware(self) -> str:
-        return hardware(self.model.device if self.model else None)
+        return next(iter(self.backend.describe().models), None)
 
     def fingerprint(self) -> str:
-        """Changes when the same traces might be cut otherwise: the test for resuming a run."""
-        weights = sorted(self.weights.rglob("*")) if self.weights else []
-        return digest(
-            self.name,
-            as_json(self.options),
-            repr(self.model),
-            library_versions(),
-            source_digest(self.source) if isinstance(self.source, str) else None,
-            [file_digest(path) for path in weights if path.is_file()],
-        )
+        return self.backend.fingerprint()
 
     def predict(self, traces: Iterable[Trace]) -> list[Prediction]:
-        return [each for batch_result in self.stream(traces) for each in batch_result.predictions]
+        return [each for batch in self.stream(traces) for each in batch.predictions]
 
     def stream(self, traces: Iterable[Trace]) -> Iterator[BatchResult]:
-        """An outcome for each batch, in order. Reads only one batch ahead."""
-        return map(self.run_batch, self.batches(traces))
+        """A result for each batch, in order. Reads only as far ahead as the backend needs."""
+        return self.backend.run(self._batches(traces))
 
-    def batches(self, traces: Iterable[Trace]) -> Iterator[list[Trace]]:
-        batch, size = [], 0
+    def _batches(self, traces: Iterable[Trace]) -> Iterator[list[Trace]]:
+        check_settings([self], self._scoped)
+        batch, size, most = [], 0, 0
         for trace in traces:
+            check_length(trace.text)
+            most = most or self.backend.describe().batch_characters
             batch.append(trace)
             size += len(trace.text)
-            if size >= self.segmenter.batch_characters or len(batch) == MAX_BATCH_TRACES:
+            if size >= most or len(batch) == MAX_BATCH_TRACES:
                 yield batch
                 batch, size = [], 0
         if batch:
             yield batch
 
-    def run_batch(self, traces: Sequence[Trace]) -> BatchResult:
-        for trace in traces:
-            check_length(trace.text)
-        segmenter, context, cache = self.segmenter, self.context, self.context.cache
-        hits, misses, loaded = cache.hits, cache.misses, context.loading_seconds
-        started = time.perf_counter()
-        # A plug-in's prints must not land in the JSON on standard output.
-        with redirect_stdout(sys.stderr):
-            predictions = self._isolating_failures(segmenter, traces)
-        usage = Usage(
-            time.perf_counter() - started - (context.loading_seconds - loaded),
-            context.loading_seconds,
-            cache.hits - hits,
-            cache.misses - misses,
-            dict(context.counts),
-        )
-        context.loading_seconds = 0.0
-        context.counts.clear()
-        return BatchResult(predictions, usage)
 
-    def _build(self, weights: Path | None = None) -> Segmenter:
-        options = self.options.model_copy(update={"weights": weights}) if weights else self.options
-        segmenter = imported(self.spec.factory)(options, self.context)
-        if not isinstance(segmenter, Segmenter):
-            raise TypeError(f"its factory returned a {type(segmenter).__name__}, not a Segmenter")
-        return segmenter
-
-    def _isolating_failures(
-        self, segmenter: Segmenter, traces: Sequence[Trace]
-    ) -> list[Prediction]:
-        counts = self.context.counts.copy()
-        try:
-            answers = list(segmenter.segment(traces))
-            if len(answers) != len(traces):
-                raise ValueError(f"got {len(answers)} answers for {len(traces)} traces")
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            self.context.counts.clear()
-            self.context.counts.update(counts)
-            if len(traces) == 1:
-                return [Prediction(error=describe(error))]
-            return [each for t in traces for each in self._isolating_failures(segmenter, [t])]
-        return [self._validated(t, answer) for t, answer in zip(traces, answers, strict=True)]
-
-    def _validated(self, trace: Trace, answer: object) -> Prediction:
-        try:
-            return Prediction(validate_segments(trace.text, as_segments(answer), self.schema))
-        except Exception as error:
-            return Prediction(error=describe(error))
-
-
-def _weights(spec: SegmenterSpec, given: str | Path | None) -> tuple[Path, Manifest]:
-    folder = Path(str(given)).expanduser() if given else spec.weights
-    if folder is None:
-        raise InputError(f"{spec.name} ships no weights: `train` it, then --set weights=FOLDER")
-    manifest = Manifest.read(folder)
-    if manifest.segmenter != spec.name:
-        raise InputError(f"{folder} holds weights for {manifest.segmenter}, not {spec.name}")
-    return folder, manifest
+def check_settings(runners: Sequence[Runner], settings: Iterable[str]) -> None:
+    """Refuses a setting that no segmenter takes. Only building one shows its members."""
+    for setting in settings:
+        if any(setting in runner.setup.claimed for runner in runners):
+            continue
+        descriptions = [runner.backend.describe() for runner in runners]
+        if any(setting in each.claimed_settings for each in descriptions):
+            continue
+        parts = {names: keys for each in descriptions for names, keys in each.option_names.items()}
+        scope, key = scope_and_key(setting)
+        meant = [names for names in parts if in_scope(setting, names)]
+        if not meant:
+            raise unknown_name("segmenter in --set", scope, {names[-1] for names in parts})
+        owners = " or ".join(dict.fromkeys(names[-1] for names in meant))
+        raise unknown_name(f"{owners} option", key, {k for names in meant for k in parts[names]})

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from pydantic import BaseModel
 
-from rtseg_bench.metrics.catalogue import METRICS, Metric
+from rtseg_bench.metrics.catalogue import Metric, all_metrics
 from rtseg_bench.metrics.trace_score import TraceScore
 from rtseg_bench.statistics.questions import SEED, question_tallies
 
@@ -25,10 +25,10 @@ class Estimates(BaseModel, defer_build=True):
 
 def estimate(scores: Sequence[TraceScore]) -> Estimates:
     return Estimates(
-        metrics={name: metric.of(scores) for name, metric in METRICS.items()},
+        metrics={name: metric.of(scores) for name, metric in all_metrics().items()},
         intervals={
             name: interval(metric, question_tallies(metric, scores))
-            for name, metric in METRICS.items()
+            for name, metric in all_metrics().items()
         },
     )
 

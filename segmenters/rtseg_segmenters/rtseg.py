@@ -1,10 +1,12 @@
 """One call from Python to any segmenter."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from rtseg_bench import (
     InputError,
+    MissingOptionError,
     OutputCache,
     Runner,
     Segment,
@@ -15,7 +17,6 @@ from rtseg_bench import (
     tiled,
 )
 
-Engine = str | SegmenterSpec
 _BASE_UNIT = "seg_base_unit"
 _LIMITS = ("min_tokens", "max_tokens", "tokenizer")
 
@@ -56,7 +57,7 @@ class RTSeg:
     """A segmenter, called with a trace. Options given here hold for every call.
 
     `engines` is one of the `RT...` names, any name from `rtseg-bench list`, or `file.py:function`.
-    Besides the engine's own options there are `min_tokens`, `max_tokens` and `tokenizer`.
+    Besides the segmenter's own options there are `min_tokens`, `max_tokens` and `tokenizer`.
 
     >>> RTSeg(engines="sentence")("Plan it. Do it.")
     ([(0, 9), (9, 15)], ['UNK', 'UNK'])
@@ -64,19 +65,27 @@ class RTSeg:
 
     def __init__(
         self,
-        engines: Engine | Sequence[Engine],
+        engines: str | SegmenterSpec | Sequence[str | SegmenterSpec],
         seg_base_unit: str | None = None,
         *,
         cache: bool = True,
         **options: Any,
     ) -> None:
         listed = list(engines) if isinstance(engines, list | tuple) else [engines]
-        if len(listed) != 1 or not isinstance(listed[0], Engine):
+        if len(listed) != 1 or not isinstance(listed[0], str | SegmenterSpec):
             raise InputError(f"`engines` takes one segmenter or its name, not {engines!r}")
-        self._runner = Runner(listed[0], cache=OutputCache.on_disk() if cache else None)
+        self._source, self._cache = listed[0], OutputCache.on_disk() if cache else OutputCache()
         self._limits = {key: options.pop(key, None) for key in _LIMITS}
-        self._runner = self._runner.with_options(self._own({_BASE_UNIT: seg_base_unit} | options))
-        self._latest = self._runner
+        self._options = {_BASE_UNIT: seg_base_unit} | options
+        self._plain: Runner | None = None
+        self._latest: Runner | None = None
+        # A call may still bring the required options.
+        with suppress(MissingOptionError):
+            self._runner_with({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what calls have built, so that `datasets.map` finds its cached work again."""
+        return vars(self) | {"_plain": None, "_latest": None}
 
     def __call__(self, trace: str, *, question: str | None = None, **options: Any) -> Segmentation:
         """The options hold for this call alone."""
@@ -102,20 +111,24 @@ class RTSeg:
 
     def _runner_with(self, options: dict[str, Any]) -> Runner:
         """Keeps the latest call's segmenter too, so that a loop loads nothing twice."""
-        wanted = self._runner.with_options(self._own(options)) if options else self._runner
-        if wanted.options == self._runner.options:
-            return self._runner
-        if wanted.options != self._latest.options:
-            self._latest = wanted
-        return self._latest
-
-    def _own(self, options: dict[str, Any]) -> dict[str, Any]:
-        """Every engine accepts a base unit; those that have no use for one ignore it."""
-        unit = options.pop(_BASE_UNIT, None)
+        if self._plain and not options:
+            return self._plain
+        values = self._options | options
+        unit = values.pop(_BASE_UNIT) or self._options[_BASE_UNIT]
         if unit not in (None, "sent", "clause"):
             raise InputError(f"{_BASE_UNIT} must be 'sent' or 'clause', not {unit!r}")
-        used = unit and _BASE_UNIT in self._runner.spec.options.model_fields
-        return options | {_BASE_UNIT: unit} if used else options
+        # Every segmenter accepts a base unit; those that have no use for one ignore it.
+        wanted = Runner(
+            self._source, values, self._cache, settings={_BASE_UNIT: unit} if unit else {}
+        )
+        for known in filter(None, (self._plain, self._latest)):
+            if (known.options, known.setup.settings) == (wanted.options, wanted.setup.settings):
+                return known
+        if options:
+            self._latest = wanted
+        else:
+            self._plain = wanted
+        return wanted
 
 
 def _as_traces(texts: Iterable[str], questions: Iterable[str | None] | None) -> list[Trace]:

@@ -102,7 +102,7 @@ def test_label_tables(cli, jsonl):
     out = cli("score", "--predictions", "mine.jsonl", "-b", "gold.jsonl", "--labels").out
     rows = [line.split() for line in out.splitlines()]
     assert ["Fact", "0.4167", "1.0000", "0.5882", "5", "12"] in rows
-    assert ["Planning", "7", "0"] in rows
+    assert ["Planning", "0", "7"] in rows
 
 
 def test_fetched_gold_is_the_same_benchmark_and_a_perfect_prediction(cli):

@@ -4,8 +4,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rtseg_bench.results.store import load_results, save_result
-
 TEXT = "Plan it all. Do it all. Check it all."
 GOLD = [
     {"text": "Plan it all.", "label": "Planning"},
@@ -103,10 +101,20 @@ def test_only_segmenters_with_a_model_may_drift(cli, run, uses_model, code):
     baseline = json.loads(Path("baseline.json").read_text())
     baseline["results"][0]["uses_model"] = uses_model
     Path("baseline.json").write_text(json.dumps(baseline))
-    [result] = load_results(["before"])
-    result.metrics["boundary_f1"] -= 0.001
-    save_result(result, Path("after"))
-    assert cli("check", "baseline.json", "after").code == code
+    run("after", RIGHT.replace("13", "14"))
+    labels = [f"--tolerance=label_{name}=1" for name in ("accuracy", "kappa", "macro_f1")]
+    assert (
+        cli(
+            "check",
+            "baseline.json",
+            "after",
+            "--tolerance=B=1",
+            "--tolerance=pk=1",
+            "--tolerance=windowdiff=1",
+            *labels,
+        ).code
+        == code
+    )
 
 
 def test_update_is_stable_free_of_text_and_careful(cli, run):

@@ -23,9 +23,13 @@ def address():
 
 @pytest.fixture
 def on_ray(address):
-    from rtseg_bench.running.ray.backend import RayRunner
+    from rtseg_bench.running.ray.backend import RayBackend
 
-    return RayRunner
+    def place(runner, workers=None):
+        runner.backend = RayBackend(runner.setup, runner.cache, workers)
+        return runner
+
+    return place
 
 
 def test_local_ray_listens_on_loopback_and_has_no_reporting_process(address):

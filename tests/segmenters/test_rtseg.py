@@ -74,7 +74,7 @@ def test_faults_raise():
             call()
 
 
-def test_the_door_and_the_command_import_nothing_heavy():
+def test_rtseg_and_the_command_import_nothing_heavy():
     code = (
         "import atexit, sys, rtseg_segmenters, rtseg_bench.cli\n"
         "atexit.register(lambda: print({'torch', 'numpy', 'pyarrow', 'ray'} & set(sys.modules)))\n"

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from rtseg_bench.metrics.catalogue import METRICS
+from rtseg_bench.metrics.catalogue import all_metrics
 from rtseg_bench.report.board import wording
 from rtseg_bench.report.board.model import Board, Row, Table
 from rtseg_bench.report.plain_text import printable
@@ -44,7 +44,7 @@ def _names(table: Table, row: Row) -> Record:
 
 def _scores(row: Row) -> Record:
     record: Record = {}
-    for name, metric in METRICS.items():
+    for name, metric in all_metrics().items():
         values = (row.value(metric), *(row.interval(metric) or (None, None)))
         for suffix, value in zip(("", "_low", "_high"), values, strict=True):
             record[name + suffix] = value and round(value, 4)

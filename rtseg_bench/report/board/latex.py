@@ -19,6 +19,7 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "`": r"\textasciigrave{}",
         wording.OUT_OF_FOLD: r"\dag{}",
+        wording.DEVELOPED: r"\S{}",
         wording.UNRANKED: r"\ddag{}",
     }
 )
@@ -42,8 +43,10 @@ def board_latex(board: Board) -> str:
 def _ranking(board: Board, table: Table) -> str:
     metric, *others = board.headline_metrics(table)
     caption = [f"{table.title}, {table.traces} traces.", wording.ranking(metric)]
-    if any(wording.mark(row) == wording.OUT_OF_FOLD for row in table.rows):
+    if any(wording.OUT_OF_FOLD in wording.mark(row) for row in table.rows):
         caption.append(f"{wording.OUT_OF_FOLD} Out of fold.")
+    if any(wording.DEVELOPED in wording.mark(row) for row in table.rows):
+        caption.append(f"{wording.DEVELOPED} Developed on these texts.")
     if reasons := [f"{row.title} ({row.note})" for row in table.rows if row.unranked]:
         caption.append(f"{wording.UNRANKED} Unranked: {'; '.join(reasons)}.")
     return _table(

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from rtseg_bench.core.hashing import digest
 from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, expand_suites
-from rtseg_bench.metrics.catalogue import METRICS, Metric
+from rtseg_bench.metrics.catalogue import Metric, all_metrics
 from rtseg_bench.report.board.timing import Timing, timing_of
 from rtseg_bench.report.plain_text import number
+from rtseg_bench.report.references import reference_rows
 from rtseg_bench.results.board_entry import BoardEntry
 from rtseg_bench.results.model import BenchmarkInfo, Result
 from rtseg_bench.statistics.bootstrap import Estimates
 from rtseg_bench.statistics.ranking import tied_ranks
 
-ANNOTATORS = "annotators"
 _HEADLINE = (
     "boundary_precision",
     "boundary_recall",
@@ -40,7 +40,7 @@ class Row:
     estimates: Estimates
     note: str = ""
     result: Result | None = None
-    """None for the annotators."""
+    """None for a reference row, such as the annotators'."""
     checked: bool = True
     timing: Timing | None = None
     rank: int | None = None
@@ -103,7 +103,9 @@ class Table:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        return [m for m in METRICS.values() if any(row.value(m) is not None for row in self.rows)]
+        return [
+            m for m in all_metrics().values() if any(row.value(m) is not None for row in self.rows)
+        ]
 
     @property
     def is_smoke_test(self) -> bool:
@@ -142,12 +144,15 @@ def make_board(entries: Sequence[BoardEntry], metric: Metric, by: Sequence[str] 
         groups.setdefault(entry.result.signature, []).append(entry)
     checked = [entry.result for entry in entries if not entry.doubt]
     titles = Counter(_title(group[0].result).casefold() for group in groups.values())
+    sources = Counter(_title(g[0].result, g[0].result.benchmark.source) for g in groups.values())
     tables = []
     for signature, group in groups.items():
         first, rows = group[0].result, _rows(group, metric, checked)
         title = _title(first)
         if titles[title.casefold()] > 1:
-            title += f" (version {digest(signature)[:6]})"
+            title = _title(first, first.benchmark.source)
+            if sources[title] > 1:
+                title += f" (version {digest(signature)[:6]})"
         slug = re.sub(r"[^a-z0-9]+", "-", title.lower())[:40].strip("-")
         slug = slug if slug == title else f"{slug}-{digest(signature)[:6]}".lstrip("-")
         breakdowns = [found for field in dict.fromkeys(by) if (found := _breakdown(rows, field))]
@@ -162,15 +167,16 @@ def _authority(entry: BoardEntry) -> tuple[bool, bool, str]:
     return bool(entry.doubt), not entry.result.benchmark.card.labelled_by, entry.result.title
 
 
-def _title(result: Result) -> str:
+def _title(result: Result, name: str | None = None) -> str:
     limit = result.benchmark.limit
     remarks = [f"first {limit}"] if limit else []
     remarks += [f"tolerance {result.tolerance}"] if result.tolerance != DEFAULT_TOLERANCE else []
-    return result.benchmark.name + (f" ({', '.join(remarks)})" if remarks else "")
+    remarks += ["gold boundaries"] if result.gold_boundaries else []
+    return (name or result.benchmark.name) + (f" ({', '.join(remarks)})" if remarks else "")
 
 
 def _rows(group: Sequence[BoardEntry], metric: Metric, checked: Sequence[Result]) -> list[Row]:
-    """Best first, with the annotators where their score puts them, and the unranked last."""
+    """Best first, with the reference rows where their score puts them, and the unranked last."""
     rows = [
         Row(
             entry.result.title,
@@ -183,8 +189,8 @@ def _rows(group: Sequence[BoardEntry], metric: Metric, checked: Sequence[Result]
         for entry in group
     ]
     rows = list(_ranked(sorted(rows, key=lambda row: (row.loss(metric), row.title)), metric))
-    if not group[0].doubt and (agreement := group[0].result.benchmark.agreement):
-        rows.append(Row(ANNOTATORS, agreement, "against each other"))
+    if not group[0].doubt:
+        rows += [Row(*reference) for reference in reference_rows(group[0].result)]
     return sorted(rows, key=lambda row: (row.unranked, row.loss(metric)))
 
 

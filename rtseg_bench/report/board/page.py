@@ -1,6 +1,5 @@
 """A board as one HTML page that needs nothing but itself."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
@@ -44,20 +43,10 @@ def board_page(board: Board, plots: Plots, in_viewer: Sequence[str]) -> str:
 
 
 def _confusion(result: Result) -> _Confusion:
-    counts: dict[str, Counter[str | None]] = {}
-    for trace in result.traces:
-        for gold, predicted, characters in trace.confusion or ():
-            counts.setdefault(gold, Counter())[predicted] += characters
-    schema = result.benchmark.label_schema
-    order = {label: place for place, label in enumerate(schema.labels if schema else ())}
-    labels = sorted(
-        set[str | None](counts).union(*counts.values()),
-        key=lambda label: (order.get(label or "", len(order)), label is None, label),
-    )
+    labels, matrix = result.confusion()
     rows = [
-        (gold, total, [round(100 * counts[gold][label] / total) for label in labels])
-        for gold in labels
-        if gold in counts and (total := counts[gold].total())
+        (gold, sum(counts), [round(100 * count / sum(counts)) for count in counts])
+        for gold, counts in matrix.items()
     ]
     return _Confusion(result.title, labels, rows)
 

@@ -20,9 +20,9 @@ from matplotlib.ticker import MaxNLocator
 
 from rtseg_bench.metrics.catalogue import Metric
 from rtseg_bench.report.board import wording
-from rtseg_bench.report.board.curves import SIGNAL_OPTION, curves_of
+from rtseg_bench.report.board.curves import curves_of
 from rtseg_bench.report.board.label_placement import place_labels
-from rtseg_bench.report.board.model import ANNOTATORS, Board, Row, Table
+from rtseg_bench.report.board.model import Board, Row, Table
 from rtseg_bench.report.board.timing import CHARACTERS
 from rtseg_bench.report.plain_text import printable
 
@@ -30,7 +30,7 @@ _MOST_ROWS, _MOST_PANELS, _LONGEST_NAME = 30, 6, 34
 _FONT = 9
 _INK, _FAINT, _RULE = "#1c2430", "#6b7583", "#e4e8ed"
 _COLOURS = ("#1f6fc0", "#d9620f", "#128a62", "#a347ba", "#b89400", "#c4162a")
-_AGREEMENT_LINE = {"color": "#c4162a", "linestyle": "--", "linewidth": 1, "label": ANNOTATORS}
+_REFERENCE_LINE = {"color": "#c4162a", "linestyle": "--", "linewidth": 1}
 _KINDS = {"neural model": _COLOURS[1], "other segmenter": _COLOURS[0]}
 _STYLE = {
     "font.size": _FONT,
@@ -132,12 +132,13 @@ def _overview(board: Board) -> Plot:
                 weight="bold" if row and row.rank == 1 else "normal",
             )
         _dots(axes, points, metric, upright=False)
-        for value in _agreement(table, metric):
-            axes.axvline(value).set(**_AGREEMENT_LINE)
+        for value in _references(table, metric).values():
+            axes.axvline(value).set(**_REFERENCE_LINE, label="reference row")
     _legend(figure, 16)
     key = (
         f"{_capital(wording.metric_name(metric))}, 95% intervals. Bold: first rank."
-        f" {wording.OUT_OF_FOLD} out of fold. {wording.UNRANKED} unranked."
+        f" {wording.OUT_OF_FOLD} out of fold. {wording.DEVELOPED} developed on these texts."
+        f" {wording.UNRANKED} unranked."
     )
     figure.text(0.5, 8 / (height + 96), key, ha="center", color=_FAINT, size=_FONT - 1)
     caption = f"{_capital(wording.metric_name(metric))} of each segmenter, with 95% intervals."
@@ -172,12 +173,13 @@ def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
     axes.set_xlabel(f"Uncached time for {CHARACTERS:,} characters (log scale)")
     axes.set_ylabel(_capital(wording.metric_name(metric)))
     _dots(axes, points, metric, upright=True)
-    for value in (agreement := _agreement(table, metric)):
-        axes.axhline(value).set(**_AGREEMENT_LINE)
+    references = _references(table, metric)
+    for (name, value), style in zip(references.items(), cycle(("--", ":"))):
+        axes.axhline(value).set(**_REFERENCE_LINE | {"linestyle": style}, label=name)
     axes.margins(y=0.08)
     numbers = {name: f" [{n}]" * (len(machines) > 1) for n, name in enumerate(machines, 1)}
     names = [_short(r.title) + wording.mark(r) + numbers[t.run.hardware] for r, t, _ in shown]
-    _name_points(axes, frame, [point[1:] for point in points], names, agreement)
+    _name_points(axes, frame, [point[1:] for point in points], names, list(references.values()))
     _legend(figure, 14 * len(machines) + 2)
     hardware = [f"{numbers[name]} {printable(name)}".strip() for name in machines]
     figure.text(0.5, 0.015, "\n".join(hardware), ha="center", color=_FAINT, size=_FONT - 1)
@@ -202,7 +204,8 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
         return
     colours = dict(zip(signals, cycle(_COLOURS)))
     styles = {name: cycle(("-", "--", ":", "-.")) for name in signals}
-    title = f"{_short(table.title)}: precision against recall over {SIGNAL_OPTION}"
+    along = " or ".join(dict.fromkeys(curve.option for curve in curves if not curve.is_control))
+    title = f"{_short(table.title)}: precision against recall over {_short(along)}"
     figure, axes = _single((470, 320), title, 14 * math.ceil(len(curves) / 3) - 14)
     for curve in sorted(curves, key=lambda curve: curve.is_control):
         name = _short(f"{curve.segmenter} {'(control)' if curve.is_control else curve.variant}")
@@ -221,7 +224,7 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
     axes.set_ylim(min(bottom, top - 0.3), top)
     _legend(figure, 2)
     caption = (
-        f"Each point is one value of {SIGNAL_OPTION} on all the traces, with the options that the"
+        f"Each point is one value of {along} on all the traces, with the options that the"
         " legend does not name at the segmenter's own values."
     )
     if any(curve.is_control for curve in curves):
@@ -253,9 +256,9 @@ def _dots(
                 axes.plot(*zip(*places, strict=True), "o")[0].set(**style)
 
 
-def _agreement(table: Table, metric: Metric) -> list[float]:
-    values = (row.value(metric) for row in table.rows if row.result is None)
-    return [value for value in values if value is not None]
+def _references(table: Table, metric: Metric) -> dict[str, float]:
+    values = {row.title: row.value(metric) for row in table.rows if row.result is None}
+    return {title: value for title, value in values.items() if value is not None}
 
 
 def _duration(power: int) -> str:

@@ -9,12 +9,14 @@ from rtseg_bench.report.board.model import Row, Table
 from rtseg_bench.report.board.timing import CHARACTERS
 from rtseg_bench.results.model import Result
 
-OUT_OF_FOLD, UNRANKED = "†", "‡"
+OUT_OF_FOLD, DEVELOPED, UNRANKED = "†", "§", "‡"
 NOT_RUN = "not run"
 SECONDS = "s/10k"
 MARKS = (
     f"{OUT_OF_FOLD} Out of fold: it learned from these texts, but each trace was cut with weights"
     f" or settings that never met its question."
+    f" {DEVELOPED} Developed on these texts: their scores or errors shaped its design, which"
+    " flatters it."
     f" {UNRANKED} Unranked; the benchmark's table says why."
 )
 COLUMNS = (
@@ -41,7 +43,9 @@ def ranking(metric: Metric) -> str:
 def mark(row: Row) -> str:
     if row.unranked:
         return UNRANKED
-    return OUT_OF_FOLD if row.result and row.result.exposure == "out-of-fold" else ""
+    if not row.result:
+        return ""
+    return OUT_OF_FOLD * (row.result.exposure == "out-of-fold") + DEVELOPED * row.result.developed
 
 
 def absent(line: Sequence[Row | None]) -> str:
@@ -69,11 +73,10 @@ def provenance(row: Row) -> dict[str, str]:
     if not row.result:
         return {}
     segmenter, sweep, timing = row.result.segmenter, row.result.sweep, row.timing
-    model = segmenter.model
+    models = [segmenter.model, *segmenter.other_models] if segmenter.model else []
     searched = sweep.best if sweep else {}
     facts = {
-        "Model": model
-        and f"{model.name} at {model.revision[:12]}, {model.dtype} on {model.device}",
+        "Model": "; ".join(map(str, models)),
         "Options": _settings({k: v for k, v in segmenter.options.items() if k not in searched}),
         "Tuning": _tuning(row.result),
         "Timed": timing
@@ -92,6 +95,8 @@ def _tuning(result: Result) -> str:
         sentences = [] if sweep or segmenter.trained_on else ["Tuned on nothing."]
     if segmenter.trained_on:
         sentences.append(f"Trained on {', '.join(segmenter.trained_on)}.")
+    if segmenter.developed_on:
+        sentences.append(f"Developed on {', '.join(segmenter.developed_on)}.")
     if sweep:
         sentences.append(
             f"Each fold was cut with the best of {len(sweep.trials)} settings on the other folds,"

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, field_validator
@@ -11,11 +13,14 @@ from pydantic import BaseModel, Field, field_validator
 from rtseg_bench.core.errors import InputError, error_context
 from rtseg_bench.core.files import write_atomically
 from rtseg_bench.formats.records import open_binary, parse_json
-from rtseg_bench.metrics.catalogue import METRICS
+from rtseg_bench.metrics.catalogue import MAIN_METRIC, all_metrics, metric_named
+from rtseg_bench.metrics.matching import precision_recall_f1
+from rtseg_bench.results.identity import Identity
 from rtseg_bench.results.model import Result
 from rtseg_bench.results.store import load_results
 from rtseg_bench.statistics.changes import trace_values
 
+_NOISE, _ROUNDING_OF_TRACES = 1e-8, 6e-5
 _MARK = "baseline_version"
 _LIST_OF_NUMBERS = re.compile(r"\[\n((?: +(?:null|[-+.e\d]+),?\n)+) *\]")
 
@@ -25,7 +30,10 @@ class BaselineEntry(BaseModel, defer_build=True):
 
     title: str
     segmenter: str
+    origin: str | None = None
+    was_run: bool = Field(False, exclude=True)
     benchmark: str
+    gold: str | None = None
     signature: str = Field(pattern=r"^\w+:[^|]+(\|\w+:[^|]+)*$")
     uses_model: bool
     failed: list[str] = []
@@ -37,25 +45,49 @@ class BaselineEntry(BaseModel, defer_build=True):
     @field_validator("metrics")
     @classmethod
     def _known(cls, metrics: dict[str, float]) -> dict[str, float]:
-        if unknown := metrics.keys() - METRICS.keys():
-            raise ValueError(f"unknown metric {min(unknown)!r}")
+        if unknown := metrics.keys() - all_metrics().keys():
+            raise ValueError(f"unknown metric {min(unknown)!r}; is its plug-in installed?")
         return metrics
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.title, self.origin, self.signature, self.gold or self.benchmark)
 
     @classmethod
     def of(cls, result: Result) -> Self:
-        metrics = {name: value for name, value in result.metrics.items() if value is not None}
-        columns = [trace_values(METRICS[name], result.traces) for name in metrics]
+        known = all_metrics()
+        defined = {name: value for name, value in result.metrics.items() if value is not None}
+        for name in result.metrics.keys() & known.keys():
+            _check_agrees(name, defined.get(name), known[name].of(result.traces), _NOISE)
+        for trace in result.traces:
+            if trace.counts:
+                f1 = fmean(precision_recall_f1(*counts)[2] for counts in trace.counts)
+                _check_agrees(MAIN_METRIC, trace.values.get(MAIN_METRIC), f1, _NOISE)
+        metrics = {name: value for name, value in defined.items() if name in known}
+        columns = [trace_values(known[name], result.traces) for name in metrics]
+        title, origin, signature, gold, _ = result.identity
         return cls(
-            title=result.title,
+            title=title,
             segmenter=result.segmenter.name,
+            origin=origin,
+            was_run=result.segmenter.source is not None,
             benchmark=result.benchmark.name,
-            signature=result.signature,
+            gold=gold,
+            signature=signature,
             uses_model=result.segmenter.model is not None,
             failed=[trace.id for trace in result.traces if trace.error is not None],
             metrics={name: round(value, 10) for name, value in metrics.items()},
             traces={t.id: [column.get(t.id) for column in columns] for t in result.traces},
             columns=" ".join(metrics),
         )
+
+    def check_against_traces(self) -> None:
+        """A pooled metric is no mean of the traces' values, so it cannot be checked here."""
+        for name in dict.fromkeys([*self.metrics, *self.columns.split()]):
+            values, metric = self.values_of(name).values(), metric_named(name)
+            if not (metric.pooled and name in self.metrics):
+                mean = fmean(values) if values else None
+                _check_agrees(name, self.metrics.get(name), mean, _ROUNDING_OF_TRACES)
 
     def values_of(self, metric: str) -> dict[str, float]:
         names = self.columns.split()
@@ -70,29 +102,46 @@ class _Baseline(BaseModel, defer_build=True):
 
 def load_entries(source: str) -> list[BaselineEntry]:
     """From a baseline file, or from anything that holds results; oldest first."""
-    baseline = _read_baseline(Path(source))
-    return (
-        baseline.results
-        if baseline
-        else [BaselineEntry.of(each) for each in load_results([source])]
-    )
+    if baseline := _read_baseline(Path(source)):
+        for entry in baseline.results:
+            with error_context(f"{source}: {entry.title} on {entry.benchmark}"):
+                entry.check_against_traces()
+        return baseline.results
+    entries = []
+    for result in load_results([source]):
+        with error_context(f"{source}: {result.title} on {result.benchmark.name}"):
+            entries.append(BaselineEntry.of(result))
+    return entries
 
 
 def write_baseline(path: Path, entries: Sequence[BaselineEntry]) -> None:
     if path.exists() and not _read_baseline(path):
         raise InputError(f"{path} is not a baseline file, so --update will not replace it")
-    newest = {(entry.benchmark, entry.title): entry for entry in entries}
-    if incomplete := [entry for entry in newest.values() if entry.failed]:
+    if incomplete := [entry for entry in entries if entry.failed]:
         raise InputError(
             f"{incomplete[0].title} on {incomplete[0].benchmark} is incomplete,"
             " so it cannot be a baseline"
         )
-    baseline = _Baseline(baseline_version=1, results=[newest[key] for key in sorted(newest)])
+    ordered = sorted(entries, key=lambda e: (e.benchmark, e.title, e.signature, e.origin or ""))
+    rows = Counter((entry.title, entry.signature) for entry in entries)
+    for entry in ordered:
+        # A segmenter's name is enough, and its file may lie elsewhere in each checkout.
+        if entry.was_run and rows[entry.title, entry.signature] == 1:
+            entry.origin = None
+    baseline = _Baseline(baseline_version=1, results=ordered)
     text = json.dumps(baseline.model_dump(exclude_defaults=True), indent=1)
     # A line for each trace: a diff then names the traces that moved.
     write_atomically(
         path, _LIST_OF_NUMBERS.sub(lambda m: f"[{''.join(m[1].split())}]", text) + "\n"
     )
+
+
+def _check_agrees(name: str, stated: float | None, found: float | None, slack: float) -> None:
+    if stated != found and (stated is None or found is None or not abs(stated - found) <= slack):
+        raise InputError(
+            f"its {name} is given as {stated}, but its traces give {found}; the file was edited or"
+            " damaged, so make it again"
+        )
 
 
 def _read_baseline(path: Path) -> _Baseline | None:

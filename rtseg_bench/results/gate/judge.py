@@ -1,12 +1,14 @@
 """Holding current results against a baseline."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rtseg_bench.metrics.catalogue import METRICS
+from rtseg_bench.metrics.catalogue import metric_named
 from rtseg_bench.results.comparison import signature_difference
 from rtseg_bench.results.gate.baseline import BaselineEntry
+from rtseg_bench.results.gate.matching import match
 from rtseg_bench.results.gate.tolerances import MODEL_TOLERANCES
 from rtseg_bench.statistics.changes import trace_changes
 
@@ -33,21 +35,14 @@ def judge(
     two_sided: bool = False,
 ) -> list[Finding]:
     """Findings for every result in the baseline. `two_sided` fails improvements too."""
-    newest = {(entry.benchmark, entry.title): entry for entry in baseline}
     findings = []
-    for before in newest.values():
-        # Options may have changed, so the newest run that no other entry claims is the one meant.
-        claimed = newest.keys() - {(before.benchmark, before.title)}
-        candidates = [
-            entry
-            for entry in current
-            if entry.segmenter == before.segmenter
-            and (entry.benchmark == before.benchmark or entry.signature == before.signature)
-            and (entry.benchmark, entry.title) not in claimed
-        ]
-        after = candidates[-1] if candidates else None
+    rows = Counter((entry.title, entry.benchmark) for entry in baseline)
+    for before, after in zip(baseline, match(baseline, current), strict=True):
+        title, benchmark = before.title, before.benchmark
+        if rows[title, benchmark] > 1:
+            title, benchmark = f"{title} ({before.origin})", f"{before.gold} ({before.signature})"
         findings += [
-            Finding(before.title, before.benchmark, *found)
+            Finding(title, benchmark, *found)
             for found in _judge_one(before, after, tolerances, two_sided)
         ]
     return findings
@@ -86,7 +81,8 @@ def _judge_metric(
     if new is None:
         return "failed", f"was {old:.4f}, and is now null"
     message = f"{old:.4f} to {new:.4f} ({new - old:+.2g}; allowed {allowed:g})"
-    worse_by = abs(new - old) if two_sided else METRICS[name].loss(new) - METRICS[name].loss(old)
+    loss = metric_named(name).loss
+    worse_by = abs(new - old) if two_sided else loss(new) - loss(old)
     if abs(worse_by) <= allowed + _ROUNDING:
         return "passed", message
     if worse_by < 0:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.metrics.catalogue import METRICS, metric_named
+from rtseg_bench.metrics.catalogue import all_metrics, metric_named
 
 # For segmenters with a neural model, whose arithmetic differs between machines and dtypes.
 # docs/ci-gate.md has the measured drift that these rest on.
@@ -38,5 +38,5 @@ def parse_tolerances(settings: Sequence[str]) -> dict[str, float]:
         if name:
             specific[metric_named(name.strip()).name] = amount
         else:
-            general = dict.fromkeys(METRICS, amount)
+            general = dict.fromkeys(all_metrics(), amount)
     return general | specific

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -18,11 +18,14 @@ from ray.data.block import BlockMetadata
 from ray.exceptions import RayError
 from ray.util.queue import Queue
 
-from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.traces import Segment, Trace
+from rtseg_bench.core.errors import InputError, describe
+from rtseg_bench.core.traces import Trace, TraceToLabel
 from rtseg_bench.plugins.cache import OutputCache
-from rtseg_bench.plugins.segmenter import ModelInfo, Segmenter, SegmenterSpec
-from rtseg_bench.running.runner import BatchResult, Runner
+from rtseg_bench.running import weights_log
+from rtseg_bench.running.backend import BatchResult
+from rtseg_bench.running.description import Description
+from rtseg_bench.running.local import LocalBackend
+from rtseg_bench.running.setup import Setup
 
 _CORES_FOR_A_MODEL = 4
 _TASKS_AHEAD_PER_WORKER = 4
@@ -33,30 +36,31 @@ _RETRIES = 3
 log = logging.getLogger(__name__)
 
 
-class RayRunner(Runner):
-    """Gives what `runner` would. Only the workers build the segmenter, so only they need GPUs."""
+class RayBackend:
+    """Only the workers build the segmenter, so only they need GPUs."""
 
-    def __init__(self, runner: Runner, workers: int | None = None) -> None:
-        super().__init__(runner.source, runner.values)
-        self.workers = workers
-        self.recipe = _Recipe(runner.source, runner.values, runner.context.cache.path is not None)
+    def __init__(self, setup: Setup, cache: OutputCache, workers: int | None = None) -> None:
+        self.name, self.workers = setup.spec.name, workers
+        self.recipe = _Recipe(setup, cache.path is not None)
+
+    def describe(self) -> Description:
+        return self._built[0]
+
+    def fingerprint(self) -> str:
+        return self._built[1]
 
     @cached_property
-    def segmenter(self) -> "_Remote":
-        describe = ray.remote(num_cpus=1, num_gpus=min(_gpus(), 1), max_calls=1)(_describe)
+    def _built(self) -> tuple[Description, str]:
+        build = ray.remote(num_cpus=1, num_gpus=min(_gpus(), 1), max_calls=1)(_describe)
         with self._naming_faults():
-            described: _Remote | str = ray.get(describe.remote(self.recipe))
+            described: tuple[Description, str] | str = ray.get(build.remote(self.recipe))
         if isinstance(described, str):
             raise InputError(described)
         return described
 
-    @property
-    def hardware(self) -> str:
-        return f"{self.segmenter.hardware} (Ray workers)"
-
-    def stream(self, traces: Iterable[Trace]) -> Iterator[BatchResult]:
-        """An outcome for each batch, in order. Reads a few tasks ahead for each worker."""
-        batches = self.batches(traces)
+    def run(self, batches: Iterable[Sequence[Trace]]) -> Iterator[BatchResult]:
+        """Reads a few tasks ahead for each worker."""
+        batches = iter(batches)
         size, resources = self._pool()
         ahead = [_task([batch]) for batch in islice(batches, size * _TASKS_AHEAD_PER_WORKER)]
         if not ahead:
@@ -80,7 +84,8 @@ class RayRunner(Runner):
                     for answer in map(json.loads, block["json"].to_pylist()):
                         if isinstance(answer, str):
                             raise InputError(answer)
-                        batch_results = list(map(BatchResult.from_json, answer))
+                        batch_results = list(map(BatchResult.from_json, answer[0]))
+                        weights_log.record(weights_log.Use(*use) for use in answer[1])
                         send(_batches_for_a_task(batch_results))
                         yield from batch_results
         finally:
@@ -89,7 +94,8 @@ class RayRunner(Runner):
 
     def _pool(self) -> tuple[int, dict[str, int]]:
         """How many actors, and what each one holds."""
-        on_gpus = bool(_gpus()) and self.model is not None and self.model.device != "cpu"
+        devices = {model.device for model in self.describe().models if model.device}
+        on_gpus = bool(_gpus() and devices - {"cpu"})
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         most = _gpus() if on_gpus else sum(cores)
         if not most or (self.workers or 0) > most:
@@ -97,7 +103,7 @@ class RayRunner(Runner):
             raise InputError(f"Ray has {most} {kind}, too few for {self.workers or 1} workers")
         if on_gpus:
             return self.workers or most, {"num_gpus": 1, "num_cpus": min(sum(cores) // most, 1)}
-        if self.model is None:
+        if not devices:
             return self.workers or most, {"num_cpus": 1}
         # Each actor holds a copy of the model, so there are fewer, with more threads.
         size = self.workers or min(most, max(2, most // _CORES_FOR_A_MODEL))
@@ -121,7 +127,7 @@ class RayRunner(Runner):
         )
         return source.map_batches(
             _Worker,
-            fn_constructor_args=(self.recipe, self.model, max(resources["num_cpus"], 1)),
+            fn_constructor_args=(self.recipe, self.describe(), max(resources["num_cpus"], 1)),
             batch_size=1,
             batch_format="pyarrow",
             compute=ActorPoolStrategy(size=size),
@@ -140,68 +146,69 @@ class RayRunner(Runner):
 
 @dataclass(frozen=True)
 class _Recipe:
-    """What a worker needs to build the runner, with its own machine's cache."""
+    """What a worker needs to build the segmenter, with its own machine's cache."""
 
-    source: str | SegmenterSpec
-    values: dict[str, Any]
+    setup: Setup
     cached: bool
 
-    def runner(self) -> Runner:
-        return Runner(self.source, self.values, OutputCache.on_disk() if self.cached else None)
+    def backend(self) -> LocalBackend:
+        return LocalBackend(self.setup, OutputCache.on_disk() if self.cached else OutputCache())
 
 
-class _Remote(Segmenter):
-    """What the workers' segmenter says about itself."""
-
-    def __init__(self, runner: Runner) -> None:
-        real, self.hardware = runner.segmenter, runner.hardware
-        self.schema, self.model = real.schema, real.model
-        self.batch_characters = real.batch_characters
-
-    def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
-        raise InputError("a RayRunner segments only through `stream` and `predict`")
-
-
-def _describe(recipe: _Recipe) -> _Remote | str:
+def _describe(recipe: _Recipe) -> tuple[Description, str] | str:
     try:
-        return _Remote(recipe.runner())
+        backend = recipe.backend()
+        description = backend.describe()
     except InputError as error:
-        return str(error)
+        return describe(error)
+    hardware = f"{description.hardware} (Ray workers)"
+    return replace(description, hardware=hardware), backend.fingerprint()
 
 
 class _Worker:
-    def __init__(self, recipe: _Recipe, model: ModelInfo | None, threads: int) -> None:
-        self.recipe, self.model, self.threads = recipe, model, threads
+    def __init__(self, recipe: _Recipe, expected: Description, threads: int) -> None:
+        self.recipe, self.expected, self.threads = recipe, expected, threads
 
     def __call__(self, block: pa.Table) -> pa.Table:
         answers = map(self._answer, block["json"].to_pylist())
         return pa.table({"json": list(map(json.dumps, answers))})
 
     @cached_property
-    def _runner(self) -> Runner:
-        runner = self.recipe.runner()
-        if runner.model != self.model:
+    def _backend(self) -> LocalBackend:
+        backend = self.recipe.backend()
+        if (models := backend.describe().models) != self.expected.models:
             raise InputError(
-                f"Ray's workers differ: one has {runner.model}, another {self.model};"
+                f"Ray's workers differ: one has {models}, another {self.expected.models};"
                 " --set the revision, dtype and device"
             )
         if torch := sys.modules.get("torch"):
             torch.set_num_threads(self.threads)
-        return runner
+        return backend
 
     def _answer(self, task: str) -> Any:
-        """The outcomes, or the message that ends the run."""
-        batches = [[Trace(*row) for row in batch] for batch in json.loads(task)]
+        """The batches' results and the uses of weights, or the message that ends the run."""
+        batches = [[_trace(*row) for row in batch] for batch in json.loads(task)]
         try:
-            batch_results = [self._runner.run_batch(batch) for batch in batches]
+            with weights_log.recording() as uses:
+                results = [result.as_json() for result in self._backend.run(batches)]
+                if self._backend.describe().option_names != self.expected.option_names:
+                    raise InputError("under Ray, a segmenter must build its members in its factory")
+                return results, uses()
         except InputError as error:
-            return str(error)
-        return [batch_result.as_json() for batch_result in batch_results]
+            return describe(error)
+
+
+def _trace(id: str, text: str, question: str | None, spans: list[list[int]] | None) -> Trace:
+    if spans is None:
+        return Trace(id, text, question)
+    return TraceToLabel(id, text, question, tuple((start, end) for start, end in spans))
 
 
 def _task(batches: Sequence[Sequence[Trace]]) -> str | None:
     """None marks the end of the input."""
-    rows = [[(trace.id, trace.text, trace.question) for trace in batch] for batch in batches]
+    rows = [
+        [(t.id, t.text, t.question, getattr(t, "spans", None)) for t in batch] for batch in batches
+    ]
     return json.dumps(rows) if rows else None
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from rtseg_bench import Segment, SegmenterSpec, function_segmenter, hookimpl, segments_from_cuts
 from rtseg_segmenters import units
+from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]\s*+(?=\S)")
@@ -31,7 +32,7 @@ def random_cuts(
     rate: Annotated[float, Field(ge=0, le=1, description="Share of the candidates to cut")] = 0.1,
     seed: int = 0,
 ) -> list[Segment]:
-    """Cuts at a seeded random share of the punctuation: the control for the engines."""
+    """Cuts at a seeded random share of the punctuation: the control for other segmenters."""
     # Seeded by the text too, so that traces neither repeat a pattern nor depend on their order.
     generator = random.Random(f"{seed} {text}".encode(errors="surrogatepass"))
     cuts = [cut for cut in punctuation_boundaries(text) if generator.random() < rate]
@@ -46,14 +47,20 @@ def whole(text: str) -> list[Segment]:
 @hookimpl
 def rtseg_segmenters() -> list[SegmenterSpec]:
     baseline = partial(function_segmenter, tuned_on=())
+    on_units = partial(baseline, developed_on=BASE_UNITS)
     return [
         baseline("punctuation", punctuation),
         baseline("paragraph", paragraph),
-        baseline("random", random_cuts, search_space={"rate": [n / 10 for n in range(1, 11)]}),
-        baseline("whole", whole),
         baseline(
+            "random",
+            random_cuts,
+            control=True,
+            search_space={"rate": [n / 10 for n in range(1, 11)]},
+        ),
+        baseline("whole", whole),
+        on_units(
             "sentence", units.sentences, description="Sentences, keeping maths and code whole."
         ),
-        baseline("clause", units.clauses, description="Clauses, keeping maths and code whole."),
-        baseline("markers", units.marker_spans, description="Cuts before wait, so, let me, ..."),
+        on_units("clause", units.clauses, description="Clauses, keeping maths and code whole."),
+        on_units("markers", units.marker_spans, description="Cuts before wait, so, let me, ..."),
     ]

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from rtseg_bench import SegmenterSpec, hookimpl
+from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.models.options import ModelOptions
 
 THRESHOLDS = tuple(step / 20 for step in range(2, 20))
@@ -33,6 +34,7 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             SemanticShiftOptions,
             description="Cuts where a unit's embedding moves away from the running segment's",
             tuned_on=("starter", "r1-ta"),
+            developed_on=BASE_UNITS,
             search_space={"threshold": THRESHOLDS},
         )
     ]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rtseg_bench import RF, TA, SegmenterSpec, hookimpl
+from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
 
 _FAMILIES = {
@@ -21,6 +22,7 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             schema,
             description=f"Learned cuts and {schema.name.upper()} labels, from {evidence}",
             tuned_on=(),
+            developed_on=("human-rf", "human-ta", *BASE_UNITS),
             recommended=family == "probe",
             trainer=f"{__package__}.training:train_{family}",
             weights=Path(__file__).with_name("shipped") / f"{family}-{schema.name}",

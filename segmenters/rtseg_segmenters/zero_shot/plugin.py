@@ -1,13 +1,18 @@
-"""Registers the zero-shot engines. Imports no torch."""
+"""Registers the zero-shot segmenters. Imports no torch."""
 
 from functools import partial
 
 from rtseg_bench import GENERIC, RF, TA, SegmenterSpec, hookimpl
+from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.zero_shot import options
 
-_engine = partial(SegmenterSpec, factory="rtseg_segmenters.zero_shot.segmenter:ZeroShotSegmenter")
-_plain = partial(_engine, tuned_on=())
-_calibrated = partial(_engine, tuned_on=("starter", "r1-ta"))
+_spec = partial(
+    SegmenterSpec,
+    factory="rtseg_segmenters.zero_shot.segmenter:ZeroShotSegmenter",
+    developed_on=BASE_UNITS,
+)
+_plain = partial(_spec, tuned_on=())
+_calibrated = partial(_spec, tuned_on=("starter", "r1-ta"))
 
 
 @hookimpl

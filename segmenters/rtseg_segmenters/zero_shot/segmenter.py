@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 
 from rtseg_bench import Context, Segment, Segmenter, Trace, tiled
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.unit_texts import unit_texts
+from rtseg_segmenters.units import tool_output_spans
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
 from rtseg_segmenters.zero_shot.reference import REFERENCE_UNITS
 from rtseg_segmenters.zero_shot.scorer import Scorer
@@ -25,14 +25,21 @@ class ZeroShotSegmenter(Segmenter):
         self.batch_characters = 20_000 if checkpoint.device == "cpu" else 500_000
 
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
-        units = [unit_texts(trace.text, self.options.seg_base_unit) for trace in traces]
-        labels = iter(self.label([text for found in units for text in found.values()]))
+        units = [list(unit_texts(trace.text, self.options.seg_base_unit)) for trace in traces]
         return [
-            tiled(trace.text, _changes(list(found), list(islice(labels, len(found)))))
-            for trace, found in zip(traces, units, strict=True)
+            tiled(trace.text, _changes(spans, labels))
+            for trace, spans, labels in zip(traces, units, self.label(traces, units), strict=True)
         ]
 
-    def label(self, units: Sequence[str]) -> list[str]:
+    def label(
+        self, traces: Sequence[Trace], spans: Sequence[Sequence[tuple[int, int]]]
+    ) -> list[list[str | None]]:
+        """Each span is one premise."""
+        texts = [*map(_premises, traces, spans)]
+        labels = iter(self.classify([text for own in texts for text in own if text]))
+        return [[next(labels) if text else None for text in own] for own in texts]
+
+    def classify(self, units: Sequence[str]) -> list[str]:
         best, truncated = self.scorer.best(units, self.hypotheses, self.priors)
         if truncated.any():
             self.context.counts["truncated_units"] += int(truncated.sum())
@@ -46,10 +53,18 @@ class ZeroShotSegmenter(Segmenter):
         return list(logits.mean(axis=0))
 
 
-def _changes(spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> list[Segment]:
+def _premises(trace: Trace, spans: Sequence[tuple[int, int]]) -> list[str]:
+    """A tool's output is no reasoning, so it is blanked and gets no label."""
+    characters = list(trace.text)
+    for start, end in tool_output_spans(trace.text):
+        characters[start:end] = " " * (end - start)
+    return ["".join(characters[start:end]).strip() for start, end in spans]
+
+
+def _changes(spans: Sequence[tuple[int, int]], labels: Sequence[str | None]) -> list[Segment]:
     """The first unit of each run of one label."""
     return [
         Segment(*span, label)
-        for span, label, previous in zip(spans, labels, [None, *labels], strict=False)
+        for span, label, previous in zip(spans, labels, ["", *labels], strict=False)
         if label != previous
     ]

@@ -75,7 +75,7 @@ def test_a_trace_does_not_depend_on_its_batch(runner):
 
 def test_the_threshold_applies_to_the_scores(runner):
     [trace] = [gold.trace for gold in load_benchmark("starter-rf", 1).traces]
-    [every], [sure] = (runner.with_options({"threshold": t}).predict([trace]) for t in (0, 0.9))
+    [every], [sure] = (runner.with_settings({"threshold": t}).predict([trace]) for t in (0, 0.9))
     assert 1 < len(sure.segments) < len(every.segments)
     assert [s.start for s in sure.segments[1:]] == [
         s.start for s in every.segments[1:] if s.score > 0.9
@@ -155,7 +155,7 @@ def test_training_is_repeatable_and_keeps_no_text(tmp_path):
     [("model.json", '{"format_version": 0}'), ("cutter.safetensors", "not weights")],
 )
 def test_damaged_or_old_weights_are_refused(runner, tmp_path, name, content):
-    shutil.copytree(runner.weights, tmp_path / "w")
+    shutil.copytree(runner.setup.weights, tmp_path / "w")
     (tmp_path / "w" / "full" / name).write_text(content)
     with pytest.raises(InputError, match="damaged or from another version"):
         Runner("lexical-rf", {"weights": tmp_path / "w"}).predict([Trace("t", "One.")])

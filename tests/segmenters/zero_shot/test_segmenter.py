@@ -103,7 +103,7 @@ def test_centred_priors_are_the_mean_logits_on_the_reference_units(runner):
     answers = reference_pipeline(engine.options)(list(REFERENCE_UNITS), "a,b,c")
     logs = np.log([[a["scores"][a["labels"].index(label)] for label in "abc"] for a in answers])
     expected = ["abc"[index] for index in (logs - logs.mean(axis=0)).argmax(axis=1)]
-    assert engine.segmenter.label(REFERENCE_UNITS) == expected
+    assert engine.segmenter.classify(REFERENCE_UNITS) == expected
 
 
 @pytest.mark.parametrize(
