@@ -1,14 +1,17 @@
-"""The six built-in benchmarks and their cards."""
+"""The built-in benchmarks and their cards."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from rtseg_bench import RF, TA, BenchmarkSpec, Card, hookimpl, read_gold
-from rtseg_benchmarks.reasoning_flow import human_rf, wide_rf
+from rtseg_bench import EPISODES, RF, TA, BenchmarkSpec, Card, Reference, hookimpl, read_gold
+from rtseg_benchmarks.reasoning_flow import human_rf, science_rf, wide_rf
 from rtseg_benchmarks.rt_seg_annotations import human_ta
+from rtseg_benchmarks.schoenfeld import human_episodes
 from rtseg_benchmarks.sources import DATA, Source
 from rtseg_benchmarks.thought_anchors import r1_ta
+from rtseg_benchmarks.varied import varied
 
 _RT_SEG = "Hammerla, Verma and Mehler, RT-SEG"
 _REASONING_FLOW = "Lee et al., ReasoningFlow"
@@ -55,29 +58,71 @@ WIDE_RF = Card(
     licence="None stated",
     citation=_REASONING_FLOW,
 )
+SCIENCE_RF = replace(
+    WIDE_RF,
+    description="575 traces of graduate science questions (GPQA) by five generators.",
+    limits="For training. GPQA is a live test set, so do not publish its text.",
+)
+HUMAN_EPISODES = Card(
+    description="38 solutions of SAT maths problems by DeepSeek-R1.",
+    labelled_by="The authors of the Schoenfeld episode corpus (Li et al.)",
+    limits="One generator, and every boundary lies between machine-cut sentences.",
+    source="https://github.com/MingLiiii/Schoenfeld_Reasoning",
+    licence="None stated",
+    citation="Li et al., Understanding the Thinking Process of Reasoning Models",
+)
+VARIED = Card(
+    description="225 traces: 100 by DeepSeek-R1-Distill-Qwen-32B on everyday, verbal and scientific"
+    " tasks, and 125 model-written ones of code, agents, argument, advice and ten other languages.",
+    labelled_by="Model-labelled for this project; 125 of the texts are model-written too",
+    limits="One model wrote and labelled them, in the voices of several, so they are shorter and"
+    " tidier than real traces of those kinds.",
+    source="This project, and https://github.com/cvenhoff/steering-thinking-llms",
+    licence="MIT; none stated for the 100 downloaded texts",
+    citation="rtseg-bench; Venhoff et al., Understanding Reasoning in Thinking Language Models via"
+    " Steering Vectors",
+)
 
 
-def _hashes(source: str) -> Callable[[], list[str]]:
-    return lambda: Source.pinned(source).text_hashes
+def _pinned(source: str, *suites: str) -> Callable[..., BenchmarkSpec]:
+    return partial(
+        BenchmarkSpec,
+        suites=suites,
+        text_hashes=lambda: Source.pinned(source).text_hashes,
+        question_hashes=lambda: Source.pinned(source).question_hashes,
+    )
+
+
+def _references(benchmark: str) -> list[Reference]:
+    scores = json.loads((DATA / "references.json").read_bytes())
+    return [Reference(**fields) for fields in scores[benchmark]]
 
 
 @hookimpl
 def rtseg_benchmarks() -> list[BenchmarkSpec]:
     starter = partial(BenchmarkSpec, suites=("starter", "all"), card=STARTER)
-    human = partial(BenchmarkSpec, suites=("human", "all"), text_hashes=_hashes("rt-seg"))
-    other = partial(BenchmarkSpec, suites=("all",))
+    human = _pinned("rt-seg", "human", "all")
     return [
         starter("starter-rf", partial(read_gold, DATA / "starter-rf.jsonl"), RF),
         starter("starter-ta", partial(read_gold, DATA / "starter-ta.jsonl"), TA),
-        human("human-rf", human_rf, RF, card=HUMAN_RF),
+        human("human-rf", human_rf, RF, card=HUMAN_RF, references=partial(_references, "human-rf")),
         human("human-ta", human_ta, TA, card=HUMAN_TA),
-        other("r1-ta", r1_ta, TA, card=R1_TA, text_hashes=_hashes("thought-anchors")),
-        other(
-            "wide-rf",
-            wide_rf,
-            RF,
-            card=WIDE_RF,
-            text_hashes=_hashes("reasoningflow"),
-            evaluation_only=True,
+        _pinned("schoenfeld", "human", "all")(
+            "human-episodes", human_episodes, EPISODES, card=HUMAN_EPISODES
+        ),
+        _pinned("thought-anchors", "all")("r1-ta", r1_ta, TA, card=R1_TA),
+        _pinned("reasoningflow", "all")("wide-rf", wide_rf, RF, card=WIDE_RF, evaluation_only=True),
+        *(
+            _pinned("steering-vectors", "all")(
+                name,
+                partial(varied, schema.name),
+                schema,
+                card=VARIED,
+                references=partial(_references, name),
+            )
+            for name, schema in (("varied-rf", RF), ("varied-ta", TA))
+        ),
+        _pinned("reasoningflow-science")(
+            "science-rf", science_rf, RF, card=SCIENCE_RF, hide_text=True
         ),
     ]

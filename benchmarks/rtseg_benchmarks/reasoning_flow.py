@@ -1,4 +1,4 @@
-"""ReasoningFlow's files: `human-rf` and `wide-rf`."""
+"""ReasoningFlow's files: `human-rf`, `wide-rf` and `science-rf`."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -14,6 +14,17 @@ def human_rf() -> Iterator[GoldTrace]:
 
 def wide_rf() -> Iterator[GoldTrace]:
     return _traces(Source.pinned("reasoningflow").read())
+
+
+def science_rf() -> Iterator[GoldTrace]:
+    return _traces(Source.pinned("reasoningflow-science").read())
+
+
+def human_rf_annotated_by(folder: str) -> Iterator[GoldTrace]:
+    """Another annotation of the traces of `human-rf`."""
+    return _traces(
+        Source.pinned("reasoningflow-references").read(lambda name: name.startswith(folder))
+    )
 
 
 def _traces(files: dict[str, Any]) -> Iterator[GoldTrace]:

@@ -7,7 +7,7 @@ import os
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -29,7 +29,9 @@ class Source:
     """OWNER/REPO/COMMIT/PATH"""
     files: dict[str, str]
     """The SHA-256 of each file below the folder."""
-    text_hashes: list[str]
+    text_hashes: list[str] = field(default_factory=list)
+    question_hashes: list[str] = field(default_factory=list)
+    """Both are of the whole benchmark that is made from these files."""
 
     @classmethod
     @cache

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from rtseg_bench import load_benchmark, run_benchmark, text_hash
-from rtseg_bench.datasets.benchmark import text_hashes
+from rtseg_bench.datasets.benchmark import hashes_in
 from rtseg_bench.evaluation.scoring import annotator_agreement
 from rtseg_benchmarks.reasoning_flow import human_rf
 from rtseg_benchmarks.rt_seg_annotations import EXPORT, span_segment
@@ -23,6 +23,8 @@ COLUMNS = ["boundary_precision", "boundary_recall", "boundary_f1", "pk", "window
         ("r1-ta", "punctuation", [0.4209, 1.0000, 0.5715, 0.3675, 0.5028]),
         ("wide-rf", "paragraph", [0.9553, 0.4048, 0.5431, 0.2778, 0.2963]),
         ("wide-rf", "punctuation", [0.7636, 0.9578, 0.8415, 0.0612, 0.1579]),
+        ("human-episodes", "paragraph", [0.6551, 0.3141, 0.4163, 0.3115, 0.3519]),
+        ("human-episodes", "punctuation", [0.4763, 0.9426, 0.6298, 0.3299, 0.4161]),
     ],
 )
 def test_reference_figures(gold_data, split, segmenter, figures):
@@ -52,6 +54,8 @@ def test_the_base_units_reach_their_marks(gold_data):
         ("human-ta", 31, 31, 1184 + 1582),
         ("r1-ta", 40, 10, 2718),
         ("wide-rf", 229, 54, 33792),
+        ("science-rf", 575, 148, 62947),
+        ("human-episodes", 38, 38, 1711),
     ],
 )
 def test_sizes_and_pinned_text_hashes(gold_data, name, traces, questions, segments):
@@ -59,7 +63,8 @@ def test_sizes_and_pinned_text_hashes(gold_data, name, traces, questions, segmen
     assert len(gold) == traces
     assert len({each.trace.question for each in gold}) == questions
     assert sum(len(own) for each in gold for own in each.annotations.values()) == segments
-    assert {text_hash(each.trace.text) for each in gold} == text_hashes([name])
+    texts = [text for each in gold for text in (each.trace.text, each.trace.question)]
+    assert {*map(text_hash, texts)} == hashes_in([name])
 
 
 def test_every_human_ta_span_is_the_text_that_its_annotator_saw(gold_data):
