@@ -28,6 +28,7 @@ def segmenter_info(runner: Runner, stated: Sequence[str] = ()) -> SegmenterInfo:
     tuned_on = [name for name in dict.fromkeys([*own.tuned_on, *stated]) if name != NOTHING]
     return SegmenterInfo(
         name=runner.name,
+        description=runner.spec.description,
         source=setup.source if isinstance(setup.source, str) else runner.name,
         boundaries=getattr(setup.boundaries, "name", setup.boundaries),
         options=own.options,

@@ -38,6 +38,7 @@ _UNRANKED = {
 
 class SegmenterInfo(BaseModel, defer_build=True):
     name: str
+    description: str = ""
     named: bool = False
     """Whether the user chose the name, which is then the row's whole title."""
     source: str | None

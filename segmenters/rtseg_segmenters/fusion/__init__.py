@@ -1,0 +1,1 @@
+"""Several segmenters' boundaries and labels, combined."""

@@ -1,0 +1,8 @@
+"""Registers `prompted`."""
+
+from rtseg_bench import SegmenterSpec, hookimpl
+
+
+@hookimpl
+def rtseg_segmenters() -> list[SegmenterSpec]:
+    return []
