@@ -78,6 +78,18 @@ def llama(new_folder):
     return new_folder()
 
 
+def own_surprisal(model, tokens):
+    """From one plain forward call on the prompt and the whole trace."""
+    import torch
+
+    with torch.no_grad():
+        logits = model(torch.tensor([[*tokens.prompt, *tokens.trace]])).logits[0].float()
+    predicting = logits[len(tokens.prompt) - 1 : -1]
+    return torch.nn.functional.cross_entropy(
+        predicting, torch.tensor(tokens.trace), reduction="none"
+    )
+
+
 SPECIALS = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
 LIMIT = 96
 FAMILIES = {

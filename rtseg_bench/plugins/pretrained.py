@@ -32,11 +32,25 @@ def loading_errors(kind: str, name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot load the {kind} {name!r}, which must be a local folder or a Hugging Face id"
-            f" that is cached or can be downloaded: {cause}"
-        ) from error
+        raise InputError(f"cannot load the {kind} {name!r}{_reason(error, name)}") from error
+
+
+def _reason(error: Exception, name: str) -> str:
+    from huggingface_hub.errors import GatedRepoError, HFValidationError
+
+    # transformers wraps the hub's errors in its own.
+    if any(isinstance(each, GatedRepoError) for each in (error, error.__cause__)):
+        return (
+            f", which is gated: ask for access at https://huggingface.co/{name}, and log in with"
+            " `hf auth login` or set HF_TOKEN"
+        )
+    cause = str(error).strip().partition("\n")[0] or type(error).__name__
+    if isinstance(error, OSError | HFValidationError) and not Path(name).expanduser().is_dir():
+        return (
+            ", which must be a local folder or a Hugging Face id that is cached or can be"
+            f" downloaded (log in for a private one): {cause}"
+        )
+    return f": {cause}"
 
 
 @contextmanager

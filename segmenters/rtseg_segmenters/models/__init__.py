@@ -1,1 +1,1 @@
-"""Finding and loading neural models, for every engine that has one."""
+"""Finding and loading neural models, for every segmenter that has one."""

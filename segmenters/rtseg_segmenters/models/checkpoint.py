@@ -1,16 +1,19 @@
 """A model's identity, known before its weights are loaded, and the loading itself."""
 
+import weakref
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 
-from rtseg_bench import Context, InputError, ModelInfo, digest, file_digest, pretrained
+from rtseg_bench import Context, InputError, ModelInfo, code_digest, digest, file_digest, pretrained
+from rtseg_segmenters.models import devices
 from rtseg_segmenters.models.options import ModelOptions
 
 PINNED_REVISIONS = {
@@ -20,6 +23,15 @@ PINNED_REVISIONS = {
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+# Cache keys hash every file of this package but these, which only choose values that keys hold.
+_NOT_HASHED = ("options.py", "unit_texts.py")
+_CODE = code_digest(
+    pretrained.__file__,
+    # An editor's lock files start with a dot.
+    *sorted(
+        path for path in Path(__file__).parent.rglob("[!.]*.py") if path.name not in _NOT_HASHED
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -41,8 +53,9 @@ class Checkpoint:
             else:
                 wanted = options.revision or PINNED_REVISIONS.get(name)
                 revision = Path(hf_hub_download(name, "config.json", revision=wanted)).parent.name
-        device = _device_type(options.device)
-        dtype = _best_dtype(device) if options.dtype == "auto" else options.dtype
+        device, dtype = devices.device_type(options.device), str(options.dtype)
+        if dtype == "auto":
+            dtype = devices.best_dtype(device, partial(_count_parameters, name, revision))
         return cls(name, revision, dtype, device, options.device)
 
     @property
@@ -51,19 +64,35 @@ class Checkpoint:
 
     @property
     def key(self) -> str:
-        """The part of a cache key that stands for the model and its arithmetic."""
-        return digest(
-            self.revision, self.dtype, self.device, version("torch"), version("transformers")
-        )
+        """The part of a cache key that stands for the model and all the code that runs it."""
+        libraries = [version(name) for name in ("torch", "transformers", "tokenizers")]
+        return digest(self.revision, self.dtype, self.device, libraries, _CODE)
 
     def load_model(self, auto_class: Any, **settings: Any) -> Any:
         """The weights, as `auto_class` builds them; `settings` go to `from_pretrained`."""
-        defaults = {"dtype": getattr(torch, self.dtype), "device_map": self.device_map}
-        model, report = self.load(auto_class, output_loading_info=True, **defaults | settings)
+        dtype, places = settings.get("dtype", getattr(torch, self.dtype)), self.device_map
+        if places == "auto":
+            places = devices.automatic_map(
+                self.device, lambda: _count_parameters(self.name, self.revision) * dtype.itemsize
+            )
+        # Weights that spill to disk are saved again if loading converts them, as it does experts.
+        spill = TemporaryDirectory(prefix="rtseg-bench-")
+        defaults = {"dtype": dtype, "device_map": places, "offload_folder": spill.name}
+        try:
+            model, report = self.load(auto_class, output_loading_info=True, **defaults | settings)
+        except BaseException:
+            spill.cleanup()
+            raise
+        weakref.finalize(model, spill.cleanup)
         if missing := sorted(report["missing_keys"]):
             raise InputError(
                 f"{self.name} is not a {type(model).__name__}: it has no weights for {missing[0]}"
             )
+        devices.log_placement(self.name, model, self.dtype, self.device_map)
+        if hasattr(model, "ct_decompress_hook"):
+            # Left to the first call, compressed-tensors would take the hooks of a split or
+            # offloaded model away in the middle of that call.
+            model.hf_quantizer.compressor.decompress_model(model)
         return model.eval()
 
     def load(self, auto_class: Any, **settings: Any) -> Any:
@@ -91,23 +120,9 @@ def _as_array(hex_digest: str) -> np.ndarray:
     return np.frombuffer(bytes.fromhex(hex_digest), dtype=np.uint8)
 
 
-def _device_type(device: str) -> str:
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    available = accelerator.type if accelerator else "cpu"
-    if device == "auto":
-        return available
-    kind = device.partition(":")[0]
-    if kind not in ("cpu", available):
-        raise InputError(f"device {device!r} is not available here; try {available!r}")
-    return kind
+def _count_parameters(name: str, revision: str) -> int:
+    from transformers import AutoConfig, AutoModel
 
-
-@lru_cache
-def _best_dtype(device: str) -> str:
-    """Emulated bfloat16 is far slower than float32, and float16 overflows in many models."""
-    if device == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = device == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return "bfloat16" if native else "float32"
+    config = pretrained.from_pretrained(AutoConfig, name, revision)
+    with pretrained.loading_errors("model", name), pretrained.quietly(), torch.device("meta"):
+        return int(AutoModel.from_config(config, trust_remote_code=False).num_parameters())

@@ -1,4 +1,4 @@
-"""Unit-length sentence embeddings. This file is part of the cache key."""
+"""Unit-length sentence embeddings."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 import torch
 
-from rtseg_segmenters.models.batches import run_in_batches, token_limit
+from rtseg_bench import pretrained
+from rtseg_segmenters.models.batches import SAMPLES, BatchRunner, token_limit
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.onednn import pack_linear_layers
 
@@ -22,18 +23,25 @@ class Embedder:
         self.model = checkpoint.load_model(AutoModel, dtype=torch.float32)
         self.tokenizer = checkpoint.load(AutoTokenizer)
         self.limit = min(MAX_TOKENS, token_limit(self.tokenizer, self.model.config))
-        pack_linear_layers(self.model, {getattr(torch, self.dtype)})
+        self._runner = BatchRunner(
+            self._pool,
+            self.model,
+            self.tokenizer,
+            self.tokenizer(list(SAMPLES)),
+            {self.dtype},
+            lambda: pack_linear_layers(self.model, {getattr(torch, self.dtype)}),
+        )
 
     def embed(self, texts: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
         """Each text's embedding, and whether the text was cut to fit."""
-        encoded = self.tokenizer(list(texts), verbose=False)
+        texts = [pretrained.encodable(text) for text in texts]
+        encoded = self.tokenizer(texts, verbose=False)
         truncated = [len(ids) > self.limit for ids in encoded["input_ids"]]
         for row in np.flatnonzero(truncated).tolist():
             cut = self.tokenizer(texts[row], truncation=True, max_length=self.limit)
             for name, values in cut.items():
                 encoded[name][row] = values
-        vectors = run_in_batches(self._pool, encoded, self.tokenizer, self.model.device, self.dtype)
-        return vectors, truncated
+        return self._runner.run(encoded, self.dtype), truncated
 
     def _pool(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         states = self.model(**batch).last_hidden_state.float()

@@ -1,13 +1,16 @@
-"""Entailment logits of (premise, hypothesis) pairs. This file is part of the cache key."""
+"""Entailment logits of (premise, hypothesis) pairs."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import torch
 
-from rtseg_bench import InputError
-from rtseg_segmenters.models.batches import pads, run_in_batches, token_limit
+from rtseg_bench import InputError, pretrained
+from rtseg_segmenters.models.batches import SAMPLES, BatchRunner, pads, token_limit
+from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.onednn import pack_linear_layers
 
 Pair = tuple[str, str]
@@ -27,26 +30,26 @@ class NliModel:
             model.config.pad_token_id = (
                 -1 if tokenizer.pad_token is None else tokenizer.pad_token_id
             )
-        pack_linear_layers(model, {torch.float32, getattr(torch, fast_dtype)})
-        if model.config.model_type == "bart" and not pads(model.device):
-            _keep_last_position(model.model.decoder.layers[-1])
+        dtypes = {"float32", fast_dtype}
+        self._runner = BatchRunner(
+            lambda batch: model(**batch).logits,
+            model,
+            tokenizer,
+            tokenizer(list(SAMPLES), ["Yes."] * len(SAMPLES)),
+            dtypes,
+            lambda: _speed_up(model, dtypes),
+        )
 
     def score(self, pairs: Sequence[Pair], dtype: str) -> tuple[np.ndarray, list[bool]]:
         """Each pair's entailment logit, and whether its premise was cut to fit the model."""
+        pairs = [(pretrained.encodable(one), pretrained.encodable(other)) for one, other in pairs]
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         encoded = self.tokenizer(premises, hypotheses, verbose=False)
         truncated = [len(ids) > self.limit for ids in encoded["input_ids"]]
         for row in np.flatnonzero(truncated).tolist():
             for name, values in self._cut_to_fit(*pairs[row]).items():
                 encoded[name][row] = values
-        logits = run_in_batches(
-            lambda batch: self.model(**batch).logits[:, self.entailment],
-            encoded,
-            self.tokenizer,
-            self.model.device,
-            dtype,
-        )
-        return logits, truncated
+        return self._runner.run(encoded, dtype)[:, self.entailment], truncated
 
     def _cut_to_fit(self, premise: str, hypothesis: str) -> Any:
         if len(self.tokenizer("", hypothesis, verbose=False)["input_ids"]) >= self.limit:
@@ -55,6 +58,14 @@ class NliModel:
                 f" model's {self.limit} tokens"
             )
         return self.tokenizer(premise, hypothesis, truncation="only_first", max_length=self.limit)
+
+
+@lru_cache(maxsize=1)
+def load(checkpoint: Checkpoint) -> NliModel:
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    model = checkpoint.load_model(AutoModelForSequenceClassification, dtype=torch.float32)
+    return NliModel(model, checkpoint.load(AutoTokenizer), checkpoint.dtype)
 
 
 def _entailment_index(config: Any) -> int:
@@ -67,7 +78,12 @@ def _entailment_index(config: Any) -> int:
     )
 
 
-def _keep_last_position(layer: Any) -> None:
-    """BART classifies from the last position of an unpadded row, so drop the others early."""
-    layer.self_attn_layer_norm.register_forward_hook(lambda _, inputs, output: output[:, -1:])
-    layer.register_forward_hook(lambda _, inputs, output: output.expand_as(inputs[0]))
+def _speed_up(model: Any, dtypes: set[str]) -> ExitStack:
+    with pack_linear_layers(model, {getattr(torch, dtype) for dtype in dtypes}) as undo:
+        if model.config.model_type == "bart" and not pads(model.device):
+            # BART classifies from the last position of an unpadded row, so drop the others early.
+            layer = model.model.decoder.layers[-1]
+            norm = layer.self_attn_layer_norm
+            undo.push(norm.register_forward_hook(lambda _, inputs, out: out[:, -1:]))
+            undo.push(layer.register_forward_hook(lambda _, inputs, out: out.expand_as(inputs[0])))
+        return undo.pop_all()

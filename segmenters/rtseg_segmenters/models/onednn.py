@@ -1,28 +1,46 @@
-"""Faster linear layers on the CPU. This file is part of cache keys.
+"""Faster linear layers on the CPU.
 
 torch sends float32 products to MKL, which runs at half speed on AMD processors, and lays out
 bfloat16 weights anew in every call. Here oneDNN does both, on weights that are laid out once.
 """
 
+from contextlib import ExitStack
 from functools import partial
+from typing import TypeGuard
 
 import torch
 from torch import Tensor, nn
 
 
-def pack_linear_layers(model: nn.Module, dtypes: set[torch.dtype]) -> None:
-    """Prepare the model's linear layers for these dtypes; autocast then chooses among them."""
-    if not torch.backends.mkldnn.is_available():
-        return
+def pack_linear_layers(model: nn.Module, dtypes: set[torch.dtype]) -> ExitStack:
+    """Prepare the model's linear layers for these dtypes; autocast then chooses among them.
+
+    Closing the returned stack undoes it.
+    """
+    layers = [layer for layer in model.modules() if _is_plain_linear(layer)]
+    if not layers or not torch.backends.mkldnn.is_available():
+        return ExitStack()
     supported = {
         torch.float32: True,
         torch.bfloat16: torch.ops.mkldnn._is_mkldnn_bf16_supported(),
         torch.float16: torch.ops.mkldnn._is_mkldnn_fp16_supported(),
     }
-    for layer in model.modules():
-        if type(layer) is nn.Linear and layer.weight.is_cpu:
+    with ExitStack() as undo:
+        for layer in layers:
             packed = {dtype: _packed(layer, dtype) for dtype in dtypes if supported[dtype]}
             layer.forward = partial(_forward, layer.weight, layer.bias, packed)  # type: ignore[method-assign]
+            undo.callback(delattr, layer, "forward")
+        return undo.pop_all()
+
+
+def _is_plain_linear(layer: nn.Module) -> TypeGuard[nn.Linear]:
+    """Offloading and quantisation replace a layer's class, its `forward` or its weight's class."""
+    return (
+        type(layer) is nn.Linear
+        and "forward" not in vars(layer)
+        and type(layer.weight) is nn.Parameter
+        and layer.weight.is_cpu
+    )
 
 
 @torch.no_grad()

@@ -1,21 +1,11 @@
-"""The cuts, from cached embeddings."""
+"""The boundaries, from cached embeddings."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rtseg_bench import (
-    Arrays,
-    Context,
-    InputError,
-    Segment,
-    Segmenter,
-    Trace,
-    code_digest,
-    digest,
-    tiled,
-)
-from rtseg_segmenters.models import batches, embeddings, onednn
+from rtseg_bench import Arrays, Context, InputError, Segment, Segmenter, Trace, digest, tiled
+from rtseg_segmenters.models import embeddings
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.unit_texts import unit_texts
 from rtseg_segmenters.semantic.plugin import SemanticShiftOptions
@@ -29,8 +19,7 @@ class SemanticShiftSegmenter(Segmenter):
         self.context = context
         self.checkpoint = Checkpoint.resolve(options, context)
         self.model = self.checkpoint.info
-        code = code_digest(embeddings.__file__, batches.__file__, onednn.__file__)
-        self._key = digest("embedding", code, self.checkpoint.key)
+        self._key = digest("embedding", self.checkpoint.key)
 
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
         units = [unit_texts(trace.text, self.options.seg_base_unit) for trace in traces]

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from rtseg_bench import Arrays, Context, InputError, code_digest, digest
-from rtseg_segmenters.models import batches, nli, onednn
+from rtseg_bench import Arrays, Context, InputError, digest
 from rtseg_segmenters.models.checkpoint import Checkpoint
-from rtseg_segmenters.models.nli import NliModel, Pair
+from rtseg_segmenters.models.nli import Pair, load
 
 # A label this close to the best is scored again in float32. A margin must exceed what rounding
 # can move the gap between two logits, which the parity check measures.
@@ -24,7 +22,6 @@ class Scorer:
         self.checkpoint = checkpoint
         self.context = context
         self.margin = NEAR_TIE.get(checkpoint.name, DEFAULT_NEAR_TIE)
-        self._code = code_digest(nli.__file__, batches.__file__, onednn.__file__)
 
     def best(
         self, premises: Sequence[str], hypotheses: Sequence[str], priors: Sequence[float]
@@ -49,7 +46,7 @@ class Scorer:
         return table[..., 0], table[..., 1].max(axis=1) > 0
 
     def _score(self, pairs: Sequence[Pair], dtype: str) -> np.ndarray:
-        model_key = digest("nli", self._code, replace(self.checkpoint, dtype=dtype).key)
+        model_key = digest("nli", replace(self.checkpoint, dtype=dtype).key)
         keys = [digest(model_key, *pair) for pair in pairs]
         entries = self.context.cache.fetch(keys, pairs, lambda new: self._compute(new, dtype))
         return np.array([entry["pair"] for entry in entries]).reshape(-1, 2)
@@ -69,11 +66,3 @@ def near_ties(scores: np.ndarray, margin: float) -> np.ndarray:
     close = overflowed | (scores >= scores.max(axis=1, keepdims=True) - margin)
     contested: np.ndarray = close & (close.sum(axis=1, keepdims=True) > 1)
     return contested
-
-
-@lru_cache(maxsize=1)
-def load(checkpoint: Checkpoint) -> NliModel:
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    model = replace(checkpoint, dtype="float32").load_model(AutoModelForSequenceClassification)
-    return NliModel(model, checkpoint.load(AutoTokenizer), checkpoint.dtype)

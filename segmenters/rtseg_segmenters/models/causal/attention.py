@@ -154,7 +154,9 @@ def _fused(
         size = query.shape[-1]
         query = torch.cat([rebased, query], -1)
         keys = torch.cat([pad(keys[:, :prompt], (0, size)), pad(keys[:, prompt:], (size, 0))], 1)
-    keys, values = (each[:, None].expand(-1, query.shape[1], -1, -1) for each in (keys, values))
+    # Copies, not views: given heads of stride 0, torch's memory-efficient kernel masks the last
+    # query with the mask's first row whenever the rows number 1 modulo 64.
+    keys, values = (each[:, None].repeat(1, query.shape[1], 1, 1) for each in (keys, values))
     # cuDNN would plan anew for each trace's shapes.
     with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
         return scaled_dot_product_attention(query, keys, values, mask, scale=scaling)

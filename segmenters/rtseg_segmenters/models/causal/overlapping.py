@@ -9,6 +9,7 @@ from torch import Tensor
 from rtseg_bench import InputError, pretrained
 from rtseg_segmenters.models.causal.rolling import as_input
 from rtseg_segmenters.models.causal.tokens import Tokens
+from rtseg_segmenters.models.fast_path import is_quantised
 
 # A window moves on by this share of its length, so every token sees over three quarters of one.
 STRIDE = 1 / 4
@@ -19,7 +20,6 @@ class OverlappingPass:
         self._model = model
         if getattr(model.config.get_text_config(), "attn_logit_softcapping", None):
             model.set_attn_implementation("eager")  # The default kernel leaves the cap out.
-        self._check_causal()
 
     def states(self, batch: Sequence[Tokens], layers: Sequence[int] | None) -> list[list[Tensor]]:
         """For each trace and layer, the states of the last prompt token and the trace's tokens."""
@@ -31,11 +31,14 @@ class OverlappingPass:
         with head.register_forward_pre_hook(lambda *_: states[None]):
             return self._call([0]).logits[0]  # type: ignore[no-any-return]
 
-    @torch.inference_mode()
-    def _check_causal(self) -> None:
+    def own_logits(self, ids: list[int]) -> Tensor:
+        """From the model's forward call, with nothing slipped in or withheld."""
+        return self._call(ids).logits[0]  # type: ignore[no-any-return]
+
+    def check_causal(self) -> None:
         """Encoders such as BERT load as causal models too, and then see the token they predict."""
         one, other = (self._read(ids, None)[0][0, 0] for ids in ([9, 10, 11, 12], [9, 20, 21, 22]))
-        if (one - other).norm() > 0.02 * one.norm():
+        if (one - other).norm() > (0.2 if is_quantised(self._model) else 0.02) * one.norm():
             name = self._model.name_or_path
             raise InputError(f"{name} is not a causal language model: its tokens see later ones")
 

@@ -1,13 +1,11 @@
 """What a language model makes of traces, cached. Only a cache miss loads the model."""
 
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from rtseg_bench import Arrays, Context, Trace, code_digest, digest
+from rtseg_bench import Arrays, Context, Trace, digest
 from rtseg_segmenters.models.causal.options import DEFAULT_TOP_K, ReaderOptions
 
 if TYPE_CHECKING:
@@ -15,11 +13,6 @@ if TYPE_CHECKING:
     from rtseg_segmenters.models.causal.tokens import Tokens
 
 Detail = TypeVar("Detail")
-
-_PASS_SOURCES = [
-    Path(__file__).with_name(f"{name}.py")
-    for name in ("attention", "language_model", "overlapping", "reductions", "rolling", "tokens")
-]
 
 
 class Signals(NamedTuple):
@@ -51,13 +44,7 @@ class Reader:
             self._checkpoint = Checkpoint.resolve(options, context)
         self.model = self._checkpoint.info
         # These and a trace's text and question fix its tokens, so a hit needs no tokenizer.
-        self._key = digest(
-            self._checkpoint.key,
-            version("tokenizers"),
-            code_digest(*_PASS_SOURCES),
-            options.system_prompt,
-            options.max_kv_tokens,
-        )
+        self._key = digest(self._checkpoint.key, options.system_prompt, options.max_kv_tokens)
 
     def signals(self, traces: Sequence[Trace], top_k: int = DEFAULT_TOP_K) -> list[Signals]:
         found = self._fetch(

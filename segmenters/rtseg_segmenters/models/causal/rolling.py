@@ -15,6 +15,7 @@ from rtseg_segmenters.models.causal.attention import (
     rolling_attention,
 )
 from rtseg_segmenters.models.causal.tokens import Tokens
+from rtseg_segmenters.models.devices import input_device
 
 # Between embeddings and logits these have only their layers and a norm, and rotate whole heads.
 MODEL_TYPES = ("llama", "mistral", "mixtral", "qwen2", "qwen3", "qwen3_moe")
@@ -112,6 +113,4 @@ class RollingPass:
 
 
 def as_input(ids: Sequence[int], model: Any) -> Tensor:
-    # An offloaded model's weights are on no device; its hooks then move the inputs.
-    device = "cpu" if model.device.type == "meta" else model.device
-    return torch.tensor([ids], dtype=torch.long, device=device)
+    return torch.tensor([ids], dtype=torch.long, device=input_device(model))

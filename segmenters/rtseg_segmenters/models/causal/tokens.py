@@ -1,4 +1,4 @@
-"""A trace as the model reads it: a prompt, then the trace once, as the reply."""
+"""A trace as the model reads it: a prompt, then the trace once, as the reply's reasoning."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +14,8 @@ from rtseg_bench import InputError, Trace, pretrained
 
 # Some templates print today's date, which would change the scores overnight.
 _FIXED_DATE = "{% macro strftime_now(format) %}2025-01-01{% endmacro %}"
+# The names under which chat templates look for a reply's reasoning.
+_REASONING_FIELDS = ("thinking", "reasoning_content", "reasoning")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Encoder:
         self._plain.encode_special_tokens = True
         self._plain.no_truncation()
         self._plain.no_padding()
+        self._opening = self._reasoning_opening() if tokenizer.chat_template else []
         self._prompt = lru_cache(maxsize=64)(self._encode_prompt)
 
     def encode(self, trace: Trace, system_prompt: str, max_kv_tokens: int | None) -> Tokens:
@@ -80,12 +83,29 @@ class Encoder:
     def _template_ids(self, turns: dict[str, str]) -> Sequence[int]:
         silent = {"verbose": False}
         output = self._apply_template(turns, sanitize_control_tokens=True, tokenizer_kwargs=silent)
-        return list(output["input_ids"])
+        return [*output["input_ids"], *self._opening]
 
-    def _apply_template(self, turns: dict[str, str], **settings: Any) -> Any:
+    def _reasoning_opening(self) -> list[int]:
+        """What the template puts between its generation prompt and the reasoning, if anything.
+
+        gpt-oss's prompt stops inside a message's header, before the channel is named.
+        """
+        turns, mark = {"user": "Why?"}, "Some-reasoning-goes-here"
+        reply = {"role": "assistant", "content": "So."} | dict.fromkeys(_REASONING_FIELDS, mark)
+        with suppress(TemplateError):
+            prompt = self._apply_template(turns, tokenize=False)
+            before, found, _ = self._apply_template(turns, reply, tokenize=False).partition(mark)
+            if found and before.startswith(prompt):
+                return list(self._tokenizer.encode(before[len(prompt) :], add_special_tokens=False))
+        return []
+
+    def _apply_template(
+        self, turns: dict[str, str], *reply: dict[str, str], **settings: Any
+    ) -> Any:
         return self._tokenizer.apply_chat_template(
-            [{"role": role, "content": text} for role, text in turns.items()],
+            [*({"role": role, "content": text} for role, text in turns.items()), *reply],
             chat_template=_FIXED_DATE + self._tokenizer.get_chat_template(),
-            add_generation_prompt=True,
+            add_generation_prompt=not reply,
+            enable_thinking=True,
             **settings,
         )

@@ -9,7 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import entropy
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, Mistral3Config, Mistral3ForConditionalGeneration
 
 from benchmarks.speed.forced_decoding import SIGNALS, gpu_rows, plain_loop
 from rtseg_bench import Context, InputError, Trace
@@ -20,6 +20,7 @@ from rtseg_segmenters.models.causal.options import ReaderOptions
 from rtseg_segmenters.models.causal.reader import Reader
 from rtseg_segmenters.models.causal.tokens import Tokens
 from rtseg_segmenters.models.checkpoint import Checkpoint
+from tests.tiny_models import TINY, own_surprisal
 
 MOE = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
 ROLLING = {
@@ -79,7 +80,7 @@ def random_tokens(prompt, length, window, shared=0):
 
 
 def read(trace, **settings):
-    """The engines' signals, and the tokens and a separate plain model for a reference."""
+    """The segmenters' signals, and the tokens and a separate plain model for a reference."""
     options = ReaderOptions(**{"dtype": "float32"} | settings)
     [signals] = Reader(options, Context()).signals([trace])
     checkpoint = Checkpoint.resolve(options, Context())
@@ -205,6 +206,24 @@ def test_offloaded_layers_give_the_same_signals(new_folder, tmp_path):
     assert_same(LanguageModel(model).signals([tokens], 20)[0], expected)
 
 
+def test_mistral3_reads_text(new_tokenizer, tmp_path):
+    vision = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "head_dim": 8}
+    config = Mistral3Config(
+        text_config=TINY | {"model_type": "mistral", "head_dim": 8, "initializer_range": 0.25},
+        vision_config=vision | {"model_type": "pixtral", "num_attention_heads": 2},
+    )
+    model = Mistral3ForConditionalGeneration(config).eval()
+    model.save_pretrained(tmp_path)
+    new_tokenizer().save_pretrained(tmp_path)
+    options = ReaderOptions(model_name=str(tmp_path), dtype="float32")
+    trace = Trace("t", "So the sum is 4. Then we stop.")
+    [found] = Reader(options, Context()).signals([trace])
+    tokens = load(Checkpoint.resolve(options, Context()))[0].encode(
+        trace, options.system_prompt, 512
+    )
+    np.testing.assert_allclose(found.surprisal, own_surprisal(model, tokens), atol=3e-4)
+
+
 @pytest.mark.parametrize(("vocabulary", "top_k"), [(608, 1), (608, 50), (601, 20), (64, 64)])
 def test_top_k_for_any_vocabulary(vocabulary, top_k):
     logits = torch.randn(9, vocabulary, generator=torch.manual_seed(0))
@@ -261,20 +280,42 @@ def test_pooled_states_are_means_of_the_models_hidden_states(new_folder, model_t
 
 def test_pooled_states_stop_at_the_deepest_layer_asked_for(new_model):
     model, calls = new_model(), []
+    language_model = LanguageModel(model)
     for module in (*model.model.layers, model.lm_head):
         module.register_forward_hook(lambda module, *_: calls.append(module))
-    LanguageModel(model).pooled_states([random_tokens(5, 20, 20)], [[(0, 20)]], [1])
+    language_model.pooled_states([random_tokens(5, 20, 20)], [[(0, 20)]], [1])
     assert calls == [model.model.layers[0]]
 
 
+def test_the_fused_kernel_gets_no_keys_or_values_of_stride_zero(new_model, monkeypatch):
+    strides, kernel = set(), attention.scaled_dot_product_attention
+
+    def spy(query, keys, values, *args, **settings):
+        strides.update(keys.stride(), values.stride())
+        return kernel(query, keys, values, *args, **settings)
+
+    monkeypatch.setattr(attention, "scaled_dot_product_attention", spy)
+    monkeypatch.setattr(attention, "_by_products", attention._fused)
+    LanguageModel(new_model()).signals([random_tokens(10, 55, 20)], 20)
+    assert min(strides) > 0
+
+
 @needs_cuda
+# With the prompt's 50, the first five leave a last tile of 1 modulo 64 rows.
+@pytest.mark.parametrize("length", [25, 89, 463, 527, 4111, 5000])
 @pytest.mark.parametrize("model_type", ["qwen2", "mixtral", "gpt2"])
-def test_cuda_matches_the_cpu(new_model, model_type):
-    model, tokens = new_model(model_type), [random_tokens(50, 5000, 512, shared=10)]
-    [on_cuda] = LanguageModel(deepcopy(model).cuda()).signals(tokens, 20)
-    [on_cpu] = LanguageModel(model).signals(tokens, 20)
-    for name in SIGNALS:
-        assert np.percentile(abs(on_cuda[name] - on_cpu[name]), 99) < 1e-3
+def test_cuda_matches_the_cpu(new_model, model_type, length):
+    model, tokens = new_model(model_type), [random_tokens(50, length, 512, shared=10)]
+    # The last token's state predicts nothing, and shows only when pooled.
+    spans = [[(length - 1, length)]]
+    on_cuda, on_cpu = LanguageModel(deepcopy(model).cuda()), LanguageModel(model)
+    [found], [expected] = (each.signals(tokens, 608) for each in (on_cuda, on_cpu))
+    assert_same(found, expected, 2e-3)
+    found, expected = (
+        torch.from_numpy(each.pooled_states(tokens, spans, [2])[0]["means"]).view(torch.bfloat16)
+        for each in (on_cuda, on_cpu)
+    )
+    torch.testing.assert_close(found, expected, atol=2e-3, rtol=2**-7)
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])

@@ -1,4 +1,4 @@
-"""The engines from text to segments: independence, the cache, and faults."""
+"""The segmenters from text to segments: independence, the cache, and faults."""
 
 import shutil
 import subprocess
@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoModel
 from rtseg_bench import Context, InputError, OutputCache, Segment, Trace
 from rtseg_bench.plugins.segmenter import imported
 from rtseg_segmenters.forced_decoding.plugin import rtseg_segmenters
-from rtseg_segmenters.models.causal import language_model, reader
+from rtseg_segmenters.models.causal import language_model
 from rtseg_segmenters.models.causal.options import ReaderOptions
 from rtseg_segmenters.models.causal.reader import Reader
 from rtseg_segmenters.models.causal.rolling import RollingPass
@@ -22,7 +22,7 @@ from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 SPECS = {spec.name: spec for spec in rtseg_segmenters()}
 
 
-def engine(name, context=None, **settings):
+def segmenter(name, context=None, **settings):
     spec = SPECS[name]
     return imported(spec.factory)(spec.options(**settings), context or Context())
 
@@ -32,10 +32,10 @@ def signal_bytes(traces, **settings):
     return [np.stack(signals).tobytes() for signals in found]
 
 
-def test_three_engines_share_one_pass_of_the_default_model(traces):
+def test_three_segmenters_share_one_pass_of_the_default_model(traces):
     context, trace = Context(), traces[0]
     for name in SPECS:
-        [segments] = engine(name, context).segment([trace])
+        [segments] = segmenter(name, context).segment([trace])
         assert "".join(trace.text[s.start : s.end] for s in segments) == trace.text
         assert set() < {s.start for s in segments[1:]} < set(punctuation_boundaries(trace.text))
         assert all(s.score > 0 and s.label is None for s in segments[1:])
@@ -46,13 +46,15 @@ def test_three_engines_share_one_pass_of_the_default_model(traces):
 @pytest.mark.parametrize("model_type", ["llama", "gpt2"])
 def test_traces_without_candidates_are_one_segment(new_folder, name, model_type):
     texts = ["", " ", "x", "no stop in sight " * 30, "One. Two.", "\n\n\n"]
-    found = engine(name, model_name=new_folder(model_type)).segment([Trace("t", t) for t in texts])
+    found = segmenter(name, model_name=new_folder(model_type)).segment(
+        [Trace("t", t) for t in texts]
+    )
     assert found == [[Segment(0, len(text))] if text else [] for text in texts]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16"])
 @pytest.mark.parametrize("model_type", ["qwen2", "mixtral", "gpt2"])
-def test_a_trace_reads_the_same_bit_for_bit_in_any_company(new_folder, traces, model_type, dtype):
+def test_a_trace_reads_the_same_bit_for_bit_in_any_batch(new_folder, traces, model_type, dtype):
     settings = {"model_name": new_folder(model_type), "dtype": dtype}
     batch = [traces[0], Trace("a", "Short."), replace(traces[1], text="So. Then."), Trace("b", "B")]
     alone = [signal_bytes([trace], **settings)[0] for trace in batch]
@@ -60,7 +62,7 @@ def test_a_trace_reads_the_same_bit_for_bit_in_any_company(new_folder, traces, m
     assert signal_bytes(batch[::-1], **settings) == alone[::-1]
 
 
-def test_default_model_reads_the_same_in_any_company(traces):
+def test_default_model_reads_the_same_in_any_batch(traces):
     batch = [replace(trace, text=trace.text[:100], question=None) for trace in traces[:3]]
     assert signal_bytes(batch)[1:2] == signal_bytes(batch[1:2])
 
@@ -90,9 +92,9 @@ def test_out_of_memory_halves_the_batch_and_changes_nothing(llama, traces, monke
 
 def test_cache_keeps_signals_never_decisions(llama, traces, monkeypatch):
     context = Context()
-    [few] = engine("surprisal", context, model_name=llama).segment(traces[:1])
+    [few] = segmenter("surprisal", context, model_name=llama).segment(traces[:1])
     monkeypatch.delattr(language_model, "load")
-    [many] = engine("surprisal", context, model_name=llama, quantile=80).segment(traces[:1])
+    [many] = segmenter("surprisal", context, model_name=llama, quantile=80).segment(traces[:1])
     assert {s.start for s in few} < {s.start for s in many}
 
 
@@ -106,7 +108,7 @@ def test_cache_key_covers_all_that_shapes_the_signals(llama, new_folder, tmp_pat
     def is_computed(text="So. Then.", question=None, **changes):
         computed.clear()
         settings = {"model_name": str(folder), "dtype": "float32"} | changes
-        engine("topk-shift", context, **settings).segment([Trace("t", text, question)])
+        segmenter("topk-shift", context, **settings).segment([Trace("t", text, question)])
         return bool(computed)
 
     assert is_computed()
@@ -121,13 +123,11 @@ def test_cache_key_covers_all_that_shapes_the_signals(llama, new_folder, tmp_pat
     assert is_computed()
     (folder / "chat_template.jinja").write_text("{{ messages }}")
     assert is_computed()
-    monkeypatch.setattr(reader, "_PASS_SOURCES", [__file__])
-    assert is_computed()
 
 
 def test_a_repeated_run_imports_no_transformers(llama, tmp_path):
     path, trace = tmp_path / "cache.sqlite", Trace("t", "So. Then.")
-    engine("entropy", Context(OutputCache(path)), model_name=llama).segment([trace])
+    segmenter("entropy", Context(OutputCache(path)), model_name=llama).segment([trace])
     script = f"""
 import pathlib, sys
 from rtseg_bench import Context, OutputCache, Trace
@@ -145,7 +145,9 @@ print("transformers" in sys.modules)
 def test_loading_is_silent_and_timed_apart(new_folder, traces, capfd):
     context, folder = Context(), new_folder("gpt2", seed=2, max_position_embeddings=64)
     capfd.readouterr()
-    engine("surprisal", context, model_name=folder).segment([replace(traces[0], text="So. " * 50)])
+    segmenter("surprisal", context, model_name=folder).segment(
+        [replace(traces[0], text="So. " * 50)]
+    )
     assert capfd.readouterr() == ("", "")
     assert context.loading_seconds > 0
     assert context.counts == {"shortened prompts": 1}
@@ -156,6 +158,9 @@ def test_a_model_that_is_not_causal_is_refused(new_folder, new_tokenizer, tmp_pa
     AutoModel.from_config(config).save_pretrained(tmp_path)
     new_tokenizer().save_pretrained(tmp_path)
     with pytest.raises(InputError, match="has no weights for"):
-        engine("surprisal", model_name=str(tmp_path)).segment([Trace("t", "So.")])
+        segmenter("surprisal", model_name=str(tmp_path)).segment([Trace("t", "So.")])
+    AutoConfig.for_model("t5").save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="not a causal language model: its type is t5"):
+        segmenter("surprisal", model_name=str(tmp_path)).segment([Trace("t", "So.")])
     with pytest.raises(InputError, match="not a causal"):
-        engine("surprisal", model_name=new_folder("bert")).segment([Trace("t", "So.")])
+        segmenter("surprisal", model_name=new_folder("bert")).segment([Trace("t", "So.")])

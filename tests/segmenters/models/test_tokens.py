@@ -8,6 +8,7 @@ from rtseg_bench import Context, InputError, Trace
 from rtseg_segmenters.models.causal.options import ReaderOptions
 from rtseg_segmenters.models.causal.tokens import Encoder
 from rtseg_segmenters.models.checkpoint import Checkpoint
+from tests.tiny_models import CHATML
 
 INST = "{% for m in messages if m.role == 'user' %}[INST] {{ m.content }} [/INST]{% endfor %}"
 REFUSES = "{% if messages[0].role != 'user' %}{{ raise_exception('no system role') }}{% endif %}"
@@ -46,6 +47,40 @@ def test_no_question_gives_no_user_turn(new_tokenizer):
 def test_template_without_a_system_role(new_tokenizer, template):
     assert prompt_text(new_tokenizer(template), "Why?") == "[INST] Read.\n\nWhy? [/INST]"
     assert prompt_text(new_tokenizer(template), None) == "[INST] Read. [/INST]"
+
+
+HARMONY = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}"
+    "{% if m.thinking %}<|channel|>analysis<|message|>{{ m.thinking }}<|im_end|>"
+    "<|im_start|>assistant<|channel|>final{% endif %}<|message|>{{ m.content }}<|im_end|>"
+    "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant{% endif %}"
+)
+THINKS = CHATML.replace(
+    "{{ m.content }}",
+    "{% if m.reasoning_content %}<think>\n{{ m.reasoning_content }}</think>{% endif %}"
+    "{{ m.content }}",
+)
+OPENS = "{% if add_generation_prompt %}<think>\n{% endif %}"
+OFF = "{% if add_generation_prompt and not enable_thinking %}<think></think>{% endif %}"
+
+
+@pytest.mark.parametrize("question", ["Why?", None])
+@pytest.mark.parametrize(
+    ("template", "ending"),
+    [
+        (HARMONY, "<|channel|>analysis<|message|>"),
+        (THINKS, "\n<think>\n"),
+        (THINKS + OPENS, "\n<think>\n"),
+        (CHATML + OPENS, "\n<think>\n"),
+        (THINKS + OFF, "\n<think>\n"),
+    ],
+    ids=["channel", "tag", "tag opened by the prompt", "reasoning dropped", "off by default"],
+)
+def test_the_trace_goes_where_the_template_puts_reasoning(
+    new_tokenizer, template, ending, question
+):
+    text = prompt_text(new_tokenizer(template), question)
+    assert text.partition("<|im_start|>assistant")[2] == ending
 
 
 def test_no_template(new_tokenizer):
