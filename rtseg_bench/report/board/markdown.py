@@ -7,7 +7,8 @@ from tabulate import tabulate
 from rtseg_bench.metrics.catalogue import Metric
 from rtseg_bench.report.board import wording
 from rtseg_bench.report.board.model import Board, Row, Table
-from rtseg_bench.report.board.plots import Plot, Plots
+from rtseg_bench.report.board.plots import Plots
+from rtseg_bench.report.figures import Plot
 from rtseg_bench.report.plain_text import markdown_text, printable
 
 

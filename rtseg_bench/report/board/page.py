@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import quote
 
 from rtseg_bench.report.board import wording
 from rtseg_bench.report.board.model import Board
-from rtseg_bench.report.board.plots import Plot, Plots
+from rtseg_bench.report.board.plots import Plots
 from rtseg_bench.report.pages import render_page
 from rtseg_bench.report.palette import label_colour
 from rtseg_bench.results.model import Result
@@ -38,7 +37,6 @@ def board_page(board: Board, plots: Plots, in_viewer: Sequence[str]) -> str:
         in_viewer=in_viewer,
         wording=wording,
         label_colour=label_colour,
-        embedded=_embedded,
     )
 
 
@@ -49,7 +47,3 @@ def _confusion(result: Result) -> _Confusion:
         for gold, counts in matrix.items()
     ]
     return _Confusion(result.title, labels, rows)
-
-
-def _embedded(plot: Plot) -> str:
-    return "data:image/svg+xml," + quote(plot.svg, safe=" /=:;,()")

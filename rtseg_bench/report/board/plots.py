@@ -1,21 +1,14 @@
 """A board's plots, as SVG whose text stays text."""
 
-import io
 import math
-import re
 import textwrap
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import cycle
 from typing import NamedTuple
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator
 
 from rtseg_bench.metrics.catalogue import Metric
@@ -24,38 +17,28 @@ from rtseg_bench.report.board.curves import curves_of
 from rtseg_bench.report.board.label_placement import place_labels
 from rtseg_bench.report.board.model import Board, Row, Table
 from rtseg_bench.report.board.timing import CHARACTERS
+from rtseg_bench.report.figures import (
+    COLOURS,
+    FAINT,
+    FONT,
+    INK,
+    PAPER,
+    WASH,
+    Plot,
+    add_axes,
+    add_legend,
+    new_figure,
+    own_style,
+    short_name,
+    single_axes,
+    text_width,
+    to_svg,
+)
 from rtseg_bench.report.plain_text import printable
 
-_MOST_ROWS, _MOST_PANELS, _LONGEST_NAME = 30, 6, 34
-_FONT = 9
-_INK, _FAINT, _RULE = "#1c2430", "#6b7583", "#e4e8ed"
-_COLOURS = ("#1f6fc0", "#d9620f", "#128a62", "#a347ba", "#b89400", "#c4162a")
-_REFERENCE_LINE = {"color": "#c4162a", "linestyle": "--", "linewidth": 1}
-_KINDS = {"neural model": _COLOURS[1], "other segmenter": _COLOURS[0]}
-_STYLE = {
-    "font.size": _FONT,
-    "text.parse_math": False,
-    "text.color": _INK,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "board",
-    "axes.edgecolor": _FAINT,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.titlesize": _FONT + 1,
-    "axes.titleweight": "bold",
-    "grid.color": _RULE,
-    "xtick.major.size": 0,
-    "ytick.major.size": 0,
-    "legend.frameon": False,
-}
-
-
-class Plot(NamedTuple):
-    path: str
-    title: str
-    caption: str
-    svg: str
+_MOST_ROWS, _MOST_PANELS = 30, 6
+_REFERENCE_LINE = {"color": COLOURS[5], "linestyle": "--", "linewidth": 1}
+_KINDS = {"neural model": COLOURS[1], "other segmenter": COLOURS[0]}
 
 
 class Plots(NamedTuple):
@@ -64,7 +47,7 @@ class Plots(NamedTuple):
 
 
 def draw_plots(board: Board) -> Plots:
-    with _own_style():
+    with own_style():
         return Plots(
             _overview(board),
             {
@@ -74,30 +57,21 @@ def draw_plots(board: Board) -> Plots:
         )
 
 
-@contextmanager
-def _own_style() -> Iterator[None]:
-    """The same plots whatever the user's matplotlibrc says."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The reader's browser draws the text, with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
 def _overview(board: Board) -> Plot:
     metric, serious = board.metric, [table for table in board.tables if not table.is_smoke_test]
     tables = (serious or board.tables)[:_MOST_PANELS]
     every = [(title, rows[: len(tables)]) for title, rows in board.overview]
     lines = [line for line in every if any(row and row.result for row in line[1])][:_MOST_ROWS]
-    names = [_short(title) for title, _ in lines]
-    left, panel, gap = max(map(_width, names)) + 16, max(112, min(380, 600 // len(tables))), 12
+    names = [short_name(title) for title, _ in lines]
+    left, panel, gap = max(map(text_width, names)) + 16, max(112, min(380, 600 // len(tables))), 12
     height = 15 * len(lines)
-    figure = _figure(left + len(tables) * (panel + gap), height + 96)
+    figure = new_figure(left + len(tables) * (panel + gap), height + 96)
     drawn = [row for _, rows in lines for row in rows if row and row.checked]
     extent = [metric.best, *(value for row in drawn if (value := row.value(metric)) is not None)]
     extent += [end for row in drawn for end in row.interval(metric) or ()]
     low, high = min(0, *extent), max(1, *extent)
     for column, table in enumerate(tables):
-        axes = _axes(figure, left + column * (panel + gap), 60, panel, height)
+        axes = add_axes(figure, left + column * (panel + gap), 60, panel, height)
         # The values stand in a margin to the right of the scale.
         axes.set(xlim=(low - 0.04 * (high - low), high + (high - low) * 38 / (panel - 38)))
         ticks = [
@@ -108,10 +82,12 @@ def _overview(board: Board) -> Plot:
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.set_yticks(range(len(lines)) if column == 0 else [], names if column == 0 else [])
         axes.set_ylim(len(lines) - 0.5, -0.5)
-        axes.set_title("\n".join(textwrap.wrap(_short(table.title), panel // 6)[:2]), loc="left")
+        axes.set_title(
+            "\n".join(textwrap.wrap(short_name(table.title), panel // 6)[:2]), loc="left"
+        )
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
-        axes.hlines(range(0, len(lines), 2), *axes.get_xlim(), color="#f3f5f8", lw=15, zorder=0)
+        axes.hlines(range(0, len(lines), 2), *axes.get_xlim(), color=WASH, lw=15, zorder=0)
         points = []
         for place, (_, rows) in enumerate(lines):
             row = rows[column]
@@ -127,26 +103,26 @@ def _overview(board: Board) -> Plot:
                 text,
                 transform=axes.get_yaxis_transform(),
                 va="center",
-                size=_FONT - 1,
-                color=_INK if row else _FAINT,
+                size=FONT - 1,
+                color=INK if row else FAINT,
                 weight="bold" if row and row.rank == 1 else "normal",
             )
         _dots(axes, points, metric, upright=False)
         for value in _references(table, metric).values():
             axes.axvline(value).set(**_REFERENCE_LINE, label="reference row")
-    _legend(figure, 16)
+    add_legend(figure, 16)
     key = (
         f"{_capital(wording.metric_name(metric))}, 95% intervals. Bold: first rank."
         f" {wording.OUT_OF_FOLD} out of fold. {wording.DEVELOPED} developed on these texts."
         f" {wording.UNRANKED} unranked."
     )
-    figure.text(0.5, 8 / (height + 96), key, ha="center", color=_FAINT, size=_FONT - 1)
+    figure.text(0.5, 8 / (height + 96), key, ha="center", color=FAINT, size=FONT - 1)
     caption = f"{_capital(wording.metric_name(metric))} of each segmenter, with 95% intervals."
     if left_out := [table.title for table in board.tables[len(tables) :]]:
         caption += f" Not drawn: {', '.join(left_out)}."
     if len(lines) == _MOST_ROWS:
         caption += f" At most {_MOST_ROWS} segmenters are drawn."
-    return Plot("plots/overview.svg", "Overview", caption, _svg(figure))
+    return Plot("plots/overview.svg", "Overview", caption, to_svg(figure))
 
 
 def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
@@ -160,8 +136,8 @@ def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
     shown = timed[:_MOST_ROWS]
     machines = sorted({timing.run.hardware for _, timing, _ in shown})
     frame = (470, 320 if len(shown) > 10 else 220)
-    figure, axes = _single(
-        frame, f"{_short(table.title)}: quality against time", 14 * len(machines)
+    figure, axes = single_axes(
+        frame, f"{short_name(table.title)}: quality against time", 14 * len(machines)
     )
     # The scale is linear in the logarithm: a log axis would label its ticks with mathtext.
     points = [(row, math.log10(timing.seconds), value) for row, timing, value in shown]
@@ -178,11 +154,11 @@ def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
         axes.axhline(value).set(**_REFERENCE_LINE | {"linestyle": style}, label=name)
     axes.margins(y=0.08)
     numbers = {name: f" [{n}]" * (len(machines) > 1) for n, name in enumerate(machines, 1)}
-    names = [_short(r.title) + wording.mark(r) + numbers[t.run.hardware] for r, t, _ in shown]
+    names = [short_name(r.title) + wording.mark(r) + numbers[t.run.hardware] for r, t, _ in shown]
     _name_points(axes, frame, [point[1:] for point in points], names, list(references.values()))
-    _legend(figure, 14 * len(machines) + 2)
+    add_legend(figure, 14 * len(machines) + 2)
     hardware = [f"{numbers[name]} {printable(name)}".strip() for name in machines]
-    figure.text(0.5, 0.015, "\n".join(hardware), ha="center", color=_FAINT, size=_FONT - 1)
+    figure.text(0.5, 0.015, "\n".join(hardware), ha="center", color=FAINT, size=FONT - 1)
 
     caption = f"Timed without the cache, loading aside, on {'; '.join(hardware)}."
     if any(timing.run is not row.result for row, timing, _ in shown):
@@ -193,7 +169,7 @@ def _against_time(table: Table, metric: Metric) -> Iterator[Plot]:
         )
     if left_out := sum(row.result is not None for row in table.rows) - len(shown):
         caption += f" Rows not drawn, for want of a time, a score or room: {left_out}."
-    yield Plot(f"plots/{table.slug}.time.svg", "Quality against time", caption, _svg(figure))
+    yield Plot(f"plots/{table.slug}.time.svg", "Quality against time", caption, to_svg(figure))
 
 
 def _precision_recall(table: Table) -> Iterator[Plot]:
@@ -202,19 +178,19 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
     signals = dict.fromkeys(curve.segmenter for curve in curves if not curve.is_control)
     if not signals:
         return
-    colours = dict(zip(signals, cycle(_COLOURS)))
+    colours = dict(zip(signals, cycle(COLOURS)))
     styles = {name: cycle(("-", "--", ":", "-.")) for name in signals}
     along = " or ".join(dict.fromkeys(curve.option for curve in curves if not curve.is_control))
-    title = f"{_short(table.title)}: precision against recall over {_short(along)}"
-    figure, axes = _single((470, 320), title, 14 * math.ceil(len(curves) / 3) - 14)
+    title = f"{short_name(table.title)}: precision against recall over {short_name(along)}"
+    figure, axes = single_axes((470, 320), title, 14 * math.ceil(len(curves) / 3) - 14)
     for curve in sorted(curves, key=lambda curve: curve.is_control):
-        name = _short(f"{curve.segmenter} {'(control)' if curve.is_control else curve.variant}")
+        name = short_name(f"{curve.segmenter} {'(control)' if curve.is_control else curve.variant}")
         axes.plot(
             *zip(*curve.points, strict=True),
             label=f" {name}",  # A legend drops labels that start with an underscore.
             marker="o",
             markersize=3,
-            color=_INK if curve.is_control else colours[curve.segmenter],
+            color=INK if curve.is_control else colours[curve.segmenter],
             linestyle="-" if curve.is_control else next(styles[curve.segmenter]),
             linewidth=2.2 if curve.is_control else 1.3,
         )
@@ -222,7 +198,7 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
     # Zoomed in any further, noise would look like a signal.
     bottom, top = axes.get_ylim()
     axes.set_ylim(min(bottom, top - 0.3), top)
-    _legend(figure, 2)
+    add_legend(figure, 2)
     caption = (
         f"Each point is one value of {along} on all the traces, with the options that the"
         " legend does not name at the segmenter's own values."
@@ -233,7 +209,7 @@ def _precision_recall(table: Table) -> Iterator[Plot]:
             " line lies clearly above the control's."
         )
     path = f"plots/{table.slug}.precision-recall.svg"
-    yield Plot(path, "Precision against recall", caption, _svg(figure))
+    yield Plot(path, "Precision against recall", caption, to_svg(figure))
 
 
 def _dots(
@@ -249,7 +225,7 @@ def _dots(
         ]
         if bars:
             axes.add_collection(LineCollection(bars, color=colour, linewidth=1.4, alpha=0.45))
-        for unranked, face in ((False, colour), (True, "white")):
+        for unranked, face in ((False, colour), (True, PAPER)):
             if places := [(x, y) for row, x, y in own if row.unranked == unranked]:
                 label = None if unranked else kind
                 style = {"color": colour, "markerfacecolor": face, "markersize": 5, "label": label}
@@ -282,72 +258,15 @@ def _name_points(
     corner, far = np.array([axes.get_xlim(), axes.get_ylim()]).T
     scale = np.array(frame) / (far - corner)
     places = (np.array(points) - corner) * scale
-    sizes = np.array([(_width(name) + 3, _FONT + 2) for name in names])
+    sizes = np.array([(text_width(name) + 3, FONT + 2) for name in names])
     centres, ends = place_labels(places, sizes, frame, [(y - corner[1]) * scale[1] for y in rules])
     for name, place, centre in zip(names, places, centres, strict=True):
         # Anchored on the side of its point, a name stays beside it in a narrower font.
         side = int(np.clip((centre[0] - place[0]) / 10, -1, 1))
-        x, y = (centre - (side * _width(name) / 2, 0)) / scale + corner
+        x, y = (centre - (side * text_width(name) / 2, 0)) / scale + corner
         axes.text(x, y, name, ha=("center", "left", "right")[side], va="center_baseline")
     leaders = list(np.stack([places, ends], axis=1) / scale + corner)
-    axes.add_collection(LineCollection(leaders, color=_FAINT, linewidth=0.5), autolim=False)
-
-
-def _figure(width: float, height: float) -> Figure:
-    """Sizes are in points, and the layout is fixed: solving for one would double the time."""
-    return Figure(figsize=(width / 72, height / 72))
-
-
-def _axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
-    across, up = figure.get_size_inches() * 72
-    return figure.add_axes((left / across, bottom / up, width / across, height / up))
-
-
-def _single(frame: tuple[int, int], title: str, room_below: int) -> tuple[Figure, Axes]:
-    figure = _figure(frame[0] + 70, frame[1] + 88 + room_below)
-    axes = _axes(figure, 50, 60 + room_below, *frame)
-    axes.set_title(title, loc="left")
-    axes.grid()
-    return figure, axes
-
-
-def _legend(figure: Figure, bottom: float) -> None:
-    entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    if entries:
-        anchor = (0.5, bottom / 72 / figure.get_figheight())
-        figure.legend(entries.values(), entries, loc="lower center", bbox_to_anchor=anchor, ncols=3)
-
-
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
-    return re.sub(r"<[^>]+>\s*", _compact, text.getvalue())
-
-
-def _compact(tag: re.Match[str]) -> str:
-    """A tag at half the size: no indentation, two decimals, and the font named only once."""
-    text = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(tag[0].split()))
-    text = re.sub(r'font-family: [^;"]*;? ?| transform="rotate\(-?0 [^"]*"', "", text)
-    return text.replace("<svg ", '<svg font-family="DejaVu Sans,Arial,sans-serif" ')
-
-
-def _short(name: str) -> str:
-    """Cut in the middle, since rows of one segmenter differ at the end."""
-    name, half = printable(name), _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
-
-
-def _width(text: str) -> float:
-    font = get_font(findfont(FontProperties()))
-    font.set_size(_FONT, 720)
-    font.set_text(text)
-    return font.get_width_height()[0] / 640
+    axes.add_collection(LineCollection(leaders, color=FAINT, linewidth=0.5), autolim=False)
 
 
 def _capital(text: str) -> str:
