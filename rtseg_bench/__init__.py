@@ -4,7 +4,7 @@ from rtseg_bench.core.errors import IncomparableError, InputError, MissingOption
 from rtseg_bench.core.files import cache_folder
 from rtseg_bench.core.hashing import code_digest, digest, file_digest, text_hash
 from rtseg_bench.core.schemas import EPISODES, GENERIC, RF, TA, Schema, schema_for
-from rtseg_bench.core.spans import boundaries, segments_from_cuts, tiled
+from rtseg_bench.core.spans import boundaries, labelled_by_overlap, segments_from_cuts, tiled
 from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Trace
 from rtseg_bench.corpus.steps.limits import StepLimits
 from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
@@ -17,6 +17,7 @@ from rtseg_bench.plugins.functions import function_segmenter
 from rtseg_bench.plugins.hooks import hookimpl
 from rtseg_bench.plugins.metric import MetricSpec
 from rtseg_bench.plugins.options import Options, Role, TrainedOptions
+from rtseg_bench.plugins.registry import installed as _installed
 from rtseg_bench.plugins.segmenter import (
     Context,
     Member,
@@ -64,8 +65,10 @@ __all__ = [
     "code_digest",
     "digest",
     "file_digest",
+    "find_schema",
     "function_segmenter",
     "hookimpl",
+    "labelled_by_overlap",
     "load_benchmark",
     "pretrained",
     "read_gold",
@@ -77,3 +80,8 @@ __all__ = [
     "tiled",
     "verify",
 ]
+
+
+def find_schema(name: str) -> Schema | None:
+    """The built-in schema or the plug-in's schema that has this name."""
+    return _installed().schema_named(name)

@@ -94,6 +94,10 @@ class Segmenter:
     schema: Schema | None = None
     """Set this where the labels depend on the options; it overrides the declared schema."""
     model: ModelInfo | None = None
+    tuned_on: Sequence[str] = ()
+    """Benchmarks or gold files that it learns from as it is built, such as few-shot examples.
+    They count as tuning whatever the user states, and a run resumes only while they are unchanged.
+    """
     batch_characters = 50_000
     """About how much text the harness hands over at once."""
 

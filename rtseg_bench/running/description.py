@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from rtseg_bench.core.hashing import digest, file_digest
 from rtseg_bench.core.schemas import Schema
+from rtseg_bench.datasets.benchmark import load_benchmarks
 from rtseg_bench.plugins.code import segmenter_digest
 from rtseg_bench.plugins.environment import hardware, library_versions
 from rtseg_bench.plugins.options import Role, changed_options, options_with
@@ -52,7 +53,11 @@ def describe_parts(parts: Parts, schema: Schema | None) -> Description:
         options=options_with(setups[0].options, Role.TUNING, Role.MODEL, Role.RUNTIME),
         changed_options=_set_by_user(setups, Role.TUNING, Role.MODEL),
         runtime_options=_set_by_user(setups, Role.RUNTIME),
-        tuned_on=_distinct(name for spec in specs for name in spec.tuned_on or ()),
+        tuned_on=_distinct(
+            name
+            for setup, built in parts
+            for name in (*(setup.spec.tuned_on or ()), *built.tuned_on)
+        ),
         tuning_is_declared=all(spec.tuned_on is not None for spec in specs),
         retuned=bool(_set_by_user(setups, Role.TUNING)),
         developed_on=_distinct(name for spec in specs for name in spec.developed_on),
@@ -74,6 +79,7 @@ def _fingerprint(setup: Setup, segmenter: Segmenter) -> str:
         repr(segmenter.model),
         segmenter_digest(setup.source, setup.spec),
         [file_digest(path) for path in weights if path.is_file()],
+        [benchmark.data_hash for benchmark in load_benchmarks(segmenter.tuned_on)],
     )
 
 
