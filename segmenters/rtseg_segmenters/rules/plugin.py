@@ -10,9 +10,13 @@ from pydantic import Field
 from rtseg_bench import Segment, SegmenterSpec, function_segmenter, hookimpl, segments_from_cuts
 from rtseg_segmenters import units
 from rtseg_segmenters.development import BASE_UNITS
+from rtseg_segmenters.rules.chunks import chunks
+from rtseg_segmenters.rules.lines import boundaries_after, line_boundaries, paragraph_boundaries
 from rtseg_segmenters.rules.punctuation import punctuation_boundaries
+from rtseg_segmenters.rules.thought_anchors import thought_anchors
 
-_BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]\s*+(?=\S)")
+# It matches the character before the word, so the first word of a trace is no boundary.
+_BEFORE_SWITCH = re.compile(r"(?s:.)(?=\b(?:Wait|Alternatively)\b)")
 
 
 def punctuation(text: str) -> list[Segment]:
@@ -22,9 +26,17 @@ def punctuation(text: str) -> list[Segment]:
 
 def paragraph(text: str) -> list[Segment]:
     """Cuts after each blank line."""
-    first_visible = len(text) - len(text.lstrip())
-    blank_lines = _BLANK_LINE.finditer(text.rstrip(), first_visible)
-    return segments_from_cuts(text, (hit.end() for hit in blank_lines))
+    return segments_from_cuts(text, paragraph_boundaries(text))
+
+
+def line(text: str) -> list[Segment]:
+    """Cuts after each line end."""
+    return segments_from_cuts(text, line_boundaries(text))
+
+
+def thought_switch(text: str) -> list[Segment]:
+    """Cuts before the words Wait and Alternatively."""
+    return segments_from_cuts(text, boundaries_after(_BEFORE_SWITCH, text))
 
 
 def random_cuts(
@@ -51,6 +63,10 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
     return [
         baseline("punctuation", punctuation),
         baseline("paragraph", paragraph),
+        baseline("line", line),
+        baseline("thought-anchors", thought_anchors),
+        baseline("thought-switch", thought_switch),
+        baseline("chunks", chunks, search_space={"size": [2**n for n in range(5, 12)]}),
         baseline(
             "random",
             random_cuts,
