@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -7,13 +8,16 @@ from typer import Argument, Exit, Option
 from rtseg_bench.cli import flags
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.schemas import KNOWN_SCHEMAS
+from rtseg_bench.formats.compression import uncompressed_name
+from rtseg_bench.formats.records import DEFAULT_ENCODING
 from rtseg_bench.plugins.registry import installed
 
 if TYPE_CHECKING:
     from rtseg_bench.corpus.job import Job
     from rtseg_bench.running.runner import Runner
 
-_NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
+_NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx", ".eval")
+_MAX_LINKS = 40
 
 
 def command(
@@ -21,7 +25,7 @@ def command(
         list[Path] | None,
         Argument(
             metavar="FILE...",
-            help="Text, JSON, JSON Lines, CSV or Parquet files, or folders; - is standard input.",
+            help="Text, JSON(L), CSV, Parquet or Inspect files, or folders; - is standard input.",
         ),
     ] = None,
     segmenter: Annotated[
@@ -48,12 +52,10 @@ def command(
         Option("--keep", metavar="FIELD", show_default=False, help="A column to copy. Repeats."),
     ] = [],
     input_format: Annotated[
-        Literal["text", "json", "jsonl", "csv", "parquet"] | None,
+        Literal["text", "json", "jsonl", "csv", "parquet", "eval"] | None,
         Option("--input-format", help="Where the file's name does not say."),
     ] = None,
-    encoding: Annotated[
-        str, Option("--encoding", metavar="NAME", help="The input's, such as utf-16 or cp1252.")
-    ] = "utf-8-sig",
+    encoding: flags.Encoding = DEFAULT_ENCODING,
     min_tokens: Annotated[
         int | None, Option("--min-tokens", min=0, metavar="N", help="Merge shorter steps.")
     ] = None,
@@ -89,14 +91,20 @@ def command(
     from rtseg_bench.corpus.job import Job
     from rtseg_bench.corpus.output_formats import OutputFormat
     from rtseg_bench.corpus.reader import Corpus, ReadOptions
-    from rtseg_bench.corpus.sources import STANDARD_STREAM, InputFormat, input_files
+    from rtseg_bench.corpus.sources import (
+        STANDARD_STREAM,
+        InputFormat,
+        both_input_and_output,
+        find_inputs,
+    )
     from rtseg_bench.corpus.steps.limits import StepLimits
     from rtseg_bench.corpus.summary import LabelSummary
     from rtseg_bench.corpus.writing import Writer
 
     if not files and sys.stdin.isatty():
         raise InputError("name the files to segment, or pipe a trace in")
-    out = None if out == STANDARD_STREAM else out
+    if out and (out == STANDARD_STREAM or _descriptor(out) == "1"):
+        out = None
     file = out if out and _is_file_path(out) else None
     written_as = OutputFormat(output_format or _format_by_name(out))
     if resume and (file is None or written_as == OutputFormat.HTML):
@@ -110,10 +118,13 @@ def command(
         InputFormat(input_format) if input_format else None,
         encoding,
     )
-    corpus = Corpus(input_files(files or [STANDARD_STREAM], out), read_options)
+    inputs = find_inputs(files or [STANDARD_STREAM], out)
+    if inputs.out_in_folder and (not file or written_as == OutputFormat.HTML):
+        raise both_input_and_output(out)
+    corpus = Corpus(inputs.files, read_options)
     sizing = (min_tokens, max_tokens, tokenizer)
     limits = None if sizing == (None, None, None) else StepLimits(*sizing)
-    name = segmenter or installed().recommended(schema or "ta").name
+    name = segmenter or _named_by_weights(settings) or installed().recommended(schema or "ta").name
     labels = LabelSummary() if summary else None
     runners = flags.make_runners([name], settings, model, no_cache)
     stdout = sys.stdout.buffer  # Under Ray, sys.stdout leads to standard error.
@@ -123,7 +134,7 @@ def command(
         if file:
             with flags.resume_hint(), progress() as update:
                 writer = Writer(job, written_as, labels, lambda done: update("Traces", done, limit))
-                writer.to_file(file, resume=resume, overwrite=overwrite)
+                writer.to_file(file, inputs, resume=resume, overwrite=overwrite)
         else:
             Writer(job, written_as, labels, lambda _: None).to_stream(out, stdout)
     if file and job.position.traces:
@@ -137,14 +148,33 @@ def command(
     _exit_on_faults(job)
 
 
+def _descriptor(path: Path) -> str | None:
+    """The number of the open file that /dev/stdout, /dev/fd/3 or a link to one of them names."""
+    for _ in range(_MAX_LINKS):
+        if path.parent.resolve() == Path("/dev/fd").resolve():
+            return path.name
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
 def _is_file_path(path: Path) -> bool:
-    """False for a device or a pipe, and for /dev/stdout even where that leads to a file."""
+    """False for a device or a pipe, and for /dev/fd/3 even where that leads to a file."""
     special = path.exists() and not (path.is_file() or path.is_dir())
-    return not special and str(path.parent) not in ("/dev", "/dev/fd")
+    return not special and _descriptor(path) is None
+
+
+def _named_by_weights(settings: Sequence[str]) -> str | None:
+    from rtseg_bench.plugins.settings import split_setting
+    from rtseg_bench.running.weights import Manifest
+
+    folder = dict(map(split_setting, settings)).get("weights")
+    return Manifest.read(Path(folder).expanduser()).segmenter if folder else None
 
 
 def _format_by_name(out: Path | None) -> str:
-    suffix = out.suffix.lower() if out else ""
+    suffix = uncompressed_name(out).suffix.lower() if out else ""
     if suffix in _NOT_WRITTEN:
         raise InputError(f"the output is JSON Lines, not {suffix}; give --out a .jsonl file")
     return "html" if suffix in (".html", ".htm") else "jsonl"

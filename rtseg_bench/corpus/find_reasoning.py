@@ -1,38 +1,41 @@
-"""Finding the reasoning and the question in a record, whatever program wrote it."""
+"""Finding the reasoning in a record, whatever program wrote it, by ranking the evidence."""
 
-import ast
-import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.hashing import without_space
+from rtseg_bench.corpus import messages
+from rtseg_bench.corpus.fields import Holds, by_key, field_key, holds, unpacked, value_at
 from rtseg_bench.corpus.markers import thoughts
+from rtseg_bench.corpus.messages import ASSISTANT, USER, joined, role_of
+from rtseg_bench.formats.inspect_logs import is_inspect_sample
 from rtseg_bench.formats.records import Record
 
-ID_FIELDS = ("id", "trace_id", "uuid", "custom_id", "_id")
-QUESTION_FIELDS = ("question", "problem", "prompt", "query", "instruction", "input")
-REASONING_FIELDS = (
-    *("reasoning", "reasoning_content", "reasoning_trace", "trace", "traces"),
-    *("thinking", "thought", "thoughts", "cot", "chain_of_thought", "rationale"),
-)
-_CHAT_FIELDS = ("messages", "conversations", "conversation", "choices", "candidates")
-OUTPUT_FIELDS = (
-    *("text", "content", "value", "parts", "message", "body", "generated_text", "model_output"),
-    *("response", "responses", "output", "outputs", "completion", "completions"),
-    *("generation", "generations", "solution", *_CHAT_FIELDS),
-)
-_NEVER_REASONING = {*ID_FIELDS, *QUESTION_FIELDS, "system", "system_prompt"}
-_PACKED = re.compile(r"""(?:\[\s*\{?|\{)\s*["']""")
-_USERS = ("user", "human")
-_ASSISTANTS = ("assistant", "gpt", "model", "ai", "bot")
-_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "text", "message")
+_MAX_DEPTH = 24
+_OFF = re.compile(r"(?i)\s*(?:off|false|no|none|null|nan|n/a|disabled|\[\])?\s*")
+_ON = re.compile(r"(?i)\s*(?:on|true|yes|enabled|auto|minimal|low|medium|x?high|[\d.]*\d)\s*")
+_ONE_WORD = re.compile(r"\s*[A-Za-z_-]+\s*")
+_PROSE = re.compile(r"\s*+(?:\S++\s++){3}\S|.*?[^\x00-\u2dff]{6}", re.S)
 
 
 class AmbiguousFieldError(InputError):
     """Several fields could hold the reasoning."""
+
+
+class Evidence(IntEnum):
+    """From weakest to strongest."""
+
+    REFERENCE = auto()
+    PERHAPS_OUTPUT = auto()
+    OUTPUT = auto()
+    ABSENT = auto()
+    """The place for the reasoning is empty, so what stands beside it is only the answer."""
+    PERHAPS_NAMED = auto()
+    NAMED = auto()
+    MARKED = auto()
 
 
 class Generation(NamedTuple):
@@ -43,213 +46,246 @@ class Generation(NamedTuple):
     full: str
     question: str | None = None
 
-
-@lru_cache(maxsize=1024)
-def field_key(name: str) -> str:
-    """Field names match without regard to case, and with spaces or hyphens for underscores."""
-    return re.sub(r"[\s-]+", "_", name.strip()).lower()
+    @property
+    def passages(self) -> list[str]:
+        return self.reasoning or [self.full]
 
 
-def by_key(record: Record) -> Record:
-    return {field_key(name): value for name, value in record.items()} | record
+class Found(NamedTuple):
+    evidence: Evidence
+    generations: list[Generation]
+    fields: tuple[str, ...] = ("",)
+    """The path to it; several if it is a toss-up."""
+    from_assistant: bool = False
+
+    def under(self, name: str, evidence: Evidence) -> "Found":
+        fields = tuple([f"{name}.{path}" if path else name for path in self.fields])
+        return Found(evidence, self.generations, fields, self.from_assistant)
 
 
-def value_at(value: Any, path: str) -> Any:
-    """What a name or a dotted path points at; a list takes a number, or else gives every item."""
-    name, _, rest = path.partition(".")
-    value = _unpacked(value)
-    if isinstance(value, dict):
-        fields = by_key(value)
-        for key in (path, field_key(path)):
-            if key in fields:
-                return fields[key]
-        value = fields.get(name, fields.get(field_key(name)))
-    elif not isinstance(value, list):
-        return None
-    elif re.fullmatch(r"-?\d+", name):
-        value = value[int(name)] if -len(value) <= int(name) < len(value) else None
+_NOTHING = Generation([], "")
+
+
+def find_reasoning(record: Record, field: str | None) -> Found:
+    if field:
+        found = _in_value(value_at(record, field), 1)
+        found = found and found.under(field, found.evidence)
+    elif is_inspect_sample(record):
+        # Its events, scores and metadata hold the grader's reasoning and the reference.
+        found = _in_fields({"messages": record["messages"]}, 0)
     else:
-        return [found for item in value if (found := value_at(item, path)) is not None]
-    return value_at(value, rest) if rest else value
-
-
-def generations_in(record: Record, field: str | None) -> list[Generation]:
-    fields = by_key(record)
-    annotated = fields.get("segments") is not None or fields.get("annotations") is not None
-    if annotated and field in (None, "text") and isinstance(fields.get("text"), str):
-        return [Generation([], fields["text"])]
-    found = _generations(value_at(record, field)) if field else _in_fields(record)
+        found = _in_fields(record, 0)
     if not found:
         names = ", ".join(map(repr, list(record)[:20])) or "none"
         wanted = f"no text at {field!r}" if field else "no reasoning; name its field with --field"
         raise InputError(f"found {wanted} (the record's fields: {names})")
+    if len(found.fields) > 1:
+        names = " or ".join(map(repr, found.fields))
+        raise AmbiguousFieldError(f"the reasoning could be in {names}; choose with --field")
     return found
 
 
-def generation_of(output: str) -> Generation:
-    return Generation(thoughts(output), output)
+def in_text(text: str) -> Found:
+    marked = thoughts(text)
+    evidence = Evidence.MARKED if any(marked) else Evidence.ABSENT if marked else Evidence.OUTPUT
+    return Found(evidence, [Generation(marked, text)])
 
 
-def id_in(fields: Record) -> str | None:
-    for key in ID_FIELDS:
-        if isinstance(value := fields.get(key), str | int | float) and str(value).strip() not in (
-            "",
-            "nan",
-        ):
-            return str(value).strip()
-    return None
-
-
-def question_in(fields: Record) -> str | None:
-    for key in QUESTION_FIELDS:
-        value = fields.get(key)
-        if isinstance(turns := _unpacked(value), list) and any(map(_role, turns)):
-            asked = [_said(turn) for turn in turns if _role(turn) in _USERS]
-            value = asked[-1] if asked else None
-        if isinstance(value, str) and value.strip():
-            return value
-    return None
-
-
-def _generations(value: Any) -> list[Generation]:
+def _in_value(value: Any, depth: int) -> Found | None:
     if isinstance(value, str):
-        inner = _unpacked(value)
-        return (inner is not value and _generations(inner)) or [generation_of(value)]
+        inner = unpacked(value)
+        return (inner is not value and _in_value(inner, depth + 1)) or in_text(value)
+    if depth > _MAX_DEPTH:
+        return None
     if isinstance(value, dict):
-        return _in_fields(value)
-    if not isinstance(value, list):
-        return []
-    if any(map(_is_block, value)):
-        return _in_blocks([block for block in value if isinstance(block, dict)])
-    if any(map(_role, value)):
-        return _in_chat(value)
-    found = [_generations(item) for item in value]
+        found = _in_fields(value, depth)
+        return found and _asked(found, messages.question_in(by_key(value)))
+    if not isinstance(value, list) or not value or isinstance(value[0], int):
+        return None
+    if any(map(role_of, value)):
+        return _in_chat(value, depth)
+    if any(map(messages.is_block, value)):
+        return _in_blocks(value)
+    items = [_in_value(item, depth + 1) for item in value]
+    if not any(items):
+        return None
     # An empty generation keeps its number, and is reported.
-    return [each for item in found for each in item or [Generation([], "")]] if any(found) else []
+    generations = [each for item in items for each in (item.generations if item else [_NOTHING])]
+    return _strongest([item for item in items if item])._replace(generations=generations)
 
 
-def _in_fields(record: Record) -> list[Generation]:
-    named, outputs, empty = {}, {}, False
-    for name, value in record.items():
-        key = field_key(name)
-        if key in REASONING_FIELDS:
-            found = _generations(value)
-            if _has_text(found):
-                named[name] = found
-            else:
-                empty = True
-        elif key in OUTPUT_FIELDS:
-            if _has_text(found := _generations(value)):
-                outputs[name] = found
-        elif key not in _NEVER_REASONING and (marked := _marked_strings(value)):
-            outputs[name] = marked
-    marked_outputs = {n: found for n, found in outputs.items() if any(g.reasoning for g in found)}
-    if not named:
-        if empty and not marked_outputs and not _role(record):
-            # Otherwise the answer would pass for the reasoning that this row lacks.
-            return [Generation([], "")]
-        # Beside a model's output, `solution` is the reference solution.
-        plain = {n: found for n, found in outputs.items() if field_key(n) != "solution"}
-        return _sole(marked_outputs or plain or outputs)
-    rivals = {n: found for n, found in outputs.items() if field_key(n) == "text"}
-    reasonings = _sole(named | marked_outputs | rivals)
-    if marked_outputs:
-        return _sole(marked_outputs)
-    answers = [found for name, found in outputs.items() if name not in rivals]
-    answers.append(_generations(by_key(record).get("answer")))
-    ends = answers[0] if len(answers[0]) == len(reasonings) else [None] * len(reasonings)
-    return [
-        Generation(each.reasoning or [each.full], _joined(each.full, end.full if end else ""))
-        for each, end in zip(reasonings, ends, strict=True)
+def _in_fields(record: Record, depth: int) -> Found | None:
+    role = role_of(record) if "role" in record or depth else None
+    if role not in (None, ASSISTANT) and ("content" in record or depth):
+        return None
+    if role and record.get("channel") == "analysis":
+        return _in_blocks([record])
+    candidates = [
+        found for name, value in record.items() if (found := _in_field(name, value, depth + 1))
     ]
+    if not candidates:
+        return None
+    best = candidates[0] if len(candidates) == 1 else _choose(candidates, role == ASSISTANT)
+    if Evidence.ABSENT <= best.evidence <= Evidence.NAMED:
+        best = _with_answer(best, candidates, record)
+    return best._replace(from_assistant=True) if role else best
 
 
-def _sole(candidates: dict[str, list[Generation]]) -> list[Generation]:
-    if len(candidates) > 1:
-        distinct = {
-            tuple(text.strip() for each in found for text in each.reasoning or [each.full])
-            for found in candidates.values()
-        }
-        if len(distinct) > 1:
-            names = " or ".join(map(repr, candidates))
-            raise AmbiguousFieldError(f"the reasoning could be in {names}; choose with --field")
-    return next(iter(candidates.values()), [])
+def _in_field(name: str, value: Any, depth: int) -> Found | None:
+    kind = holds(name)
+    if kind is Holds.NO_TRACE:
+        return None
+    if kind in (Holds.REASONING, Holds.PERHAPS_REASONING, Holds.ABOUT_REASONING):
+        return _in_named_field(name, kind, value, depth)
+    try:
+        found = _in_value(value, depth)
+    except InputError:
+        if kind is Holds.UNKNOWN:
+            return None
+        raise
+    if not found or not (found.evidence is Evidence.ABSENT or _has_text(found)):
+        return None
+    evidence = found.evidence
+    if kind is Holds.REFERENCE:
+        # Markers are a model's, so `solution` with them is no reference solution.
+        if field_key(name) == "solution":
+            return found.under(name, evidence if evidence > Evidence.OUTPUT else Evidence.REFERENCE)
+        named = evidence > Evidence.ABSENT or "reasoning" in name or "cot" in name
+        return found.under(name, Evidence.REFERENCE) if named else None
+    if kind is Holds.OUTPUT or evidence > Evidence.ABSENT or found.from_assistant:
+        return found.under(name, evidence)
+    if kind is Holds.PERHAPS_OUTPUT and (evidence is Evidence.ABSENT or _is_prose(found)):
+        return found.under(
+            name, Evidence.PERHAPS_OUTPUT if evidence < Evidence.ABSENT else evidence
+        )
+    return None
 
 
-def _marked_strings(value: Any) -> list[Generation]:
-    """A field of any name holds reasoning if it has the markers."""
-    texts = value if isinstance(value, list) else [value]
-    found = [generation_of(text) for text in texts if isinstance(text, str)]
-    return found if any(each.reasoning for each in found) else []
+def _in_named_field(name: str, kind: Holds, value: Any, depth: int) -> Found | None:
+    absent = None if kind is Holds.ABOUT_REASONING else Found(Evidence.ABSENT, [_NOTHING], (name,))
+    if isinstance(value, str):
+        if _OFF.fullmatch(value):
+            return absent
+        if _ON.fullmatch(value):
+            return None
+    elif not value or value != value:  # Tables spell a missing value as NaN.
+        return absent
+    if field_key(name).endswith("steps") and isinstance(steps := unpacked(value), list):
+        value = joined(*messages.texts_in(steps)) or steps
+    elif isinstance(value, dict) and isinstance(value.get("steps"), list):
+        value = joined(*messages.texts_in(value["steps"])) or value
+    if not (found := _in_value(value, depth)):
+        return None
+    if not _has_text(found):
+        return absent
+    if found.evidence is Evidence.MARKED and not found.from_assistant:
+        return found.under(name, Evidence.MARKED)
+    if kind is Holds.ABOUT_REASONING and not _is_prose(found):
+        return None
+    if _ONE_WORD.fullmatch(found.generations[0].full) and len(found.generations) == 1:
+        return found.under(name, Evidence.REFERENCE)  # A category, such as "deductive".
+    return found.under(
+        name, Evidence.PERHAPS_NAMED if kind is Holds.PERHAPS_REASONING else Evidence.NAMED
+    )
 
 
-def _in_chat(turns: list[Any]) -> list[Generation]:
-    found, question = [], None
+def _choose(candidates: list[Found], in_message: bool) -> Found:
+    """The strongest evidence. Equals are a toss-up, unless one holds all that the others do."""
+    # Where a server has split the reasoning off, a marker that is left is the answer's own.
+    split_off = [each for each in candidates if in_message and each.evidence is Evidence.NAMED]
+    evidence = max(each.evidence for each in split_off or candidates)
+    best = [each for each in candidates if each.evidence is evidence]
+    if evidence is Evidence.PERHAPS_NAMED:
+        best = [each for each in candidates if each in best or field_key(each.fields[0]) == "text"]
+    if len(best) == 1 or evidence is Evidence.ABSENT:
+        return best[0]
+    texts = [[without_space(t) for g in each.generations for t in g.passages] for each in best]
+    for each, own in zip(best, texts, strict=True):
+        if all(set(other) <= set(own) or "".join(other) == "".join(own) for other in texts):
+            return each
+    return best[0]._replace(fields=tuple(path for each in best for path in each.fields))
+
+
+def _strongest(parts: Sequence[Found]) -> Found:
+    return max(parts, key=lambda part: (part.evidence, len(part.fields)))
+
+
+def _with_answer(named: Found, candidates: list[Found], record: Record) -> Found:
+    """Mark the reasoning as such, and put the answer that stands beside it in the full text."""
+    answers = [
+        each for each in candidates if not Evidence.ABSENT <= each.evidence <= Evidence.NAMED
+    ]
+    answer = _strongest(answers) if answers else _in_value(by_key(record).get("answer"), 1)
+    ends = answer.generations if answer else []
+    if len(ends) != len(named.generations):
+        ends = [_NOTHING] * len(named.generations)
+    generations = [
+        Generation(each.passages, joined(each.full, end.full), each.question)
+        if each.passages == [each.full]
+        else each
+        for each, end in zip(named.generations, ends, strict=True)
+    ]
+    return Found(named.evidence, generations, named.fields, named.from_assistant)
+
+
+def _in_chat(turns: list[Any], depth: int) -> Found | None:
+    replies: list[Found] = []
+    question, thinking = None, []
     for turn in turns:
-        if _role(turn) in _USERS:
-            question = _said(turn) or question
-        elif _role(turn) in _ASSISTANTS:
-            found += [each._replace(question=question) for each in _in_fields(turn)]
-    return [each for each in found if each.reasoning] or found
+        role = role_of(turn)
+        if role != USER and isinstance(turn, dict) and messages.is_thinking(turn):
+            # An item or a channel of its own, which belongs with the reply that follows.
+            thinking.append(turn)
+        elif role == USER:
+            replies += [_asked(_in_blocks(thinking), question)] if thinking else []
+            question, thinking = messages.said(turn) or question, []
+        elif role == ASSISTANT:
+            turn = messages.unwrapped(turn)
+            reply = _in_blocks([*thinking, turn]) if thinking else _in_fields(turn, depth + 1)
+            replies += [_asked(reply, question)] if reply else []
+            thinking = []
+    replies += [_asked(_in_blocks(thinking), question)] if thinking else []
+    if not replies:
+        return None
+    best = _strongest(replies)
+    if best.evidence is Evidence.ABSENT:
+        return best._replace(from_assistant=True)
+    if best.evidence > Evidence.ABSENT:
+        replies = [reply for reply in replies if reply.evidence > Evidence.ABSENT]
+    elif role_of(turns[-1]) == USER:
+        best = best._replace(evidence=Evidence.REFERENCE)  # A prompt, with examples.
+    generations = [each for reply in replies for each in reply.generations]
+    # The path names the chat, since --field would take the other speakers' fields too.
+    return Found(best.evidence, generations, best.fields if best.fields[1:] else ("",), True)
 
 
-def _in_blocks(blocks: list[Record]) -> list[Generation]:
+def _in_blocks(blocks: list[Any]) -> Found:
     thinking: list[str] = []
     answer: list[str] = []
     hidden = False
     for block in blocks:
-        if block.get("type") in ("thinking", "redacted_thinking", "reasoning") or (
-            block.get("thought") is True
-        ):
-            thinking += _texts(block)
+        if isinstance(block, dict) and messages.is_thinking(block):
+            thinking += messages.texts_in(block)
             hidden = True
-        elif _role(block) not in _USERS:
-            answer += _texts(block)
+        else:
+            answer += messages.texts_in(block)
     if not hidden:
-        return [generation_of("".join(answer))]
-    return [Generation([_joined(*thinking)], _joined(*thinking, *answer))]
+        return in_text("".join(answer))
+    reasoning = joined(*thinking)
+    generation = Generation([reasoning], joined(reasoning, *answer))
+    return Found(Evidence.MARKED if reasoning else Evidence.ABSENT, [generation], ("",), True)
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif isinstance(value, dict) and value.get("type") != "tool_result":
-        keys = ("thinking", "text", "content", "value", "parts", "summary")
-        yield from _texts(next((value[key] for key in keys if value.get(key)), None))
+def _asked(found: Found, question: str | None) -> Found:
+    if question is None:
+        return found
+    asked = [each._replace(question=each.question or question) for each in found.generations]
+    return found._replace(generations=asked)
 
 
-def _said(turn: Record) -> str:
-    return _joined(*_texts(turn))
+def _has_text(found: Found) -> bool:
+    return any(each.full and not each.full.isspace() for each in found.generations)
 
 
-def _is_block(item: Any) -> bool:
-    """Whether this is a part of one message, as opposed to a message or a generation."""
-    if not isinstance(item, dict):
-        return False
-    return item.get("thought") is True or (item.get("type") in _BLOCKS and _role(item) != "user")
-
-
-def _role(turn: Any) -> str | None:
-    role = turn.get("role") or turn.get("from") if isinstance(turn, dict) else None
-    return role.lower() if isinstance(role, str) else None
-
-
-def _has_text(found: list[Generation]) -> bool:
-    return any(each.full and not each.full.isspace() for each in found)
-
-
-def _joined(*texts: str) -> str:
-    return "\n\n".join(text for text in texts if text.strip())
-
-
-def _unpacked(value: Any) -> Any:
-    """Tables hold lists of messages or generations as JSON, or as pandas prints them."""
-    if isinstance(value, str) and _PACKED.match(value):
-        with suppress(ValueError):
-            return json.loads(value)
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
-            return json.loads(json.dumps(ast.literal_eval(value)))
-    return value
+def _is_prose(found: Found) -> bool:
+    return any(_PROSE.match(each.full) for each in found.generations)

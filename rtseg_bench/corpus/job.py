@@ -3,7 +3,7 @@
 import logging
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 
@@ -27,6 +27,7 @@ class Job:
     ) -> None:
         self.corpus, self.runner, self.limits, self.limit = corpus, runner, limits, limit
         self.position = Position()
+        self._items = islice(corpus, limit)
 
     def identity(self, output_format: str) -> dict[str, str]:
         """What must not change between a run and its continuation."""
@@ -42,15 +43,32 @@ class Job:
             "settings": digest(asdict(self.corpus.read_options), limits, self.limit, output_format),
         }
 
-    def batches(self, start: Position) -> Iterator[list[Segmented]]:
-        """The traces after `start`, in order. `position` follows the last batch given."""
-        items = islice(self.corpus, self.limit)
-        checksum = 0
-        for item in islice(items, start.traces):
-            checksum = _checksum(item, checksum)
-        if checksum != start.input_checksum:
-            raise InputError("cannot resume: the input changed")
-        self.position, failed = start, start.failed
+    def replay(self, done: Position, failed: Container[int]) -> Iterator[Segmented]:
+        """Pass over the traces done, and segment again those with these numbers."""
+
+        def again() -> Iterator[Item]:
+            checksum = 0
+            for number, item in enumerate(islice(self._items, done.traces)):
+                checksum = _checksum(item, checksum)
+                if number in failed:
+                    yield item
+            if checksum != done.input_checksum:
+                raise InputError("cannot resume: the input changed")
+
+        for batch in self._segmented(again()):
+            yield from batch
+
+    def batches(self) -> Iterator[list[Segmented]]:
+        """The traces after `position`, in order. It follows the last batch given."""
+        for batch in self._segmented(self._items):
+            traces, failed, checksum = self.position
+            for item, prediction in batch:
+                checksum = _checksum(item, checksum)
+                failed += prediction.error is not None
+            self.position = Position(traces + len(batch), failed, checksum)
+            yield batch
+
+    def _segmented(self, items: Iterable[Item]) -> Iterator[list[Segmented]]:
         waiting: deque[Item] = deque()
 
         def traces() -> Iterator[Trace]:
@@ -59,12 +77,7 @@ class Job:
                 yield item.trace
 
         for batch_result in self.runner.stream(traces()):
-            batch = [self._finished(waiting.popleft(), each) for each in batch_result.predictions]
-            for item, prediction in batch:
-                checksum = _checksum(item, checksum)
-                failed += prediction.error is not None
-            self.position = Position(self.position.traces + len(batch), failed, checksum)
-            yield batch
+            yield [self._finished(waiting.popleft(), each) for each in batch_result.predictions]
 
     def _finished(self, item: Item, prediction: Prediction) -> Segmented:
         if prediction.error is not None:

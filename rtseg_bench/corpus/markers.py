@@ -1,47 +1,106 @@
 """The reasoning inside a model's raw output, between the markers that chat templates use."""
 
 import re
+from itertools import pairwise
 
-_TAG = "think|thinking|thought|reasoning|seed:think"
+_TAG = r"(?i:(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad))"
 _MARKER = re.compile(
-    rf"(?P<opener><(?:{_TAG})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
-    r"|<\|channel\|>analysis<\|message\|>)"
-    rf"|</(?:{_TAG})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|(?P<turn_end><\|end\|>)"
+    rf"(?P<opener><{_TAG}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING|inner_prefix)\|>"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought|<unused94>thought)"
+    rf"|</{_TAG}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING|inner_suffix)\|>"
+    r"|<channel\|>|<unused95>|(?P<turn_end><\|end\|>)"
 )
-_QUOTES = ("``", "''", '""')
-_MID_SENTENCE = re.compile(r"[\w,] \Z")
+# Harmony, decoded without its special tokens: the channels' names run into the text.
+_BARE_START = re.compile(r"\s*(?:assistant)?analysis(?=[A-Z]|.*assistantfinal)", re.S)
+_BARE_CHANNEL = re.compile(r"assistant(analysis|commentary|final)")
+_QUOTES = ("``", "''", '""', "“”", "‘’", "()", "**")
+_AFTER_A_WORD = re.compile(r"[\w,] \Z")
+_AFTER_A_SPEAKER = re.compile(r"(?i)(?:^|[.?!>] ?)(?:assistant|model|ai|bot):? \Z", re.M)
+_SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;:?!](?:\s|\Z)")
+_CALLED_A_TAG = re.compile(r" (?:tag|token|marker|block)s?\b")
+_NEAR = 200
 
 
 def thoughts(text: str) -> list[str]:
-    """Each marked passage; none if the text has no markers.
+    """Each marked passage; none if the text has no markers, or only speaks of them.
 
     The template may have supplied the first opener, and a length limit may have cut the closer.
 
     >>> thoughts("Add them.</think>It is 13.")
     ['Add them.']
+    >>> thoughts("The </think> tag ends it.")
+    []
     """
-    if "<" not in text and "THINK]" not in text and "◁" not in text:
+    if bare := _BARE_START.match(text):
+        parts = ["analysis", *_BARE_CHANNEL.split(text[bare.end() :])]
+        found = [parts[at + 1] for at in range(0, len(parts), 2) if parts[at] == "analysis"]
+    elif "<" in text or "THINK]" in text or "◁" in text:
+        found = _between_markers(text)
+    else:
         return []
+    return [passage.strip() for passage in found if passage.strip()] or [""] * bool(found)
+
+
+def _between_markers(text: str) -> list[str]:
+    markers = [marker for marker in _MARKER.finditer(text) if not _is_quoted(marker)]
     found: list[str] = []
-    start, mentioned = None, False
-    for marker in _MARKER.finditer(text):
-        at = marker.start()
-        if text[at - 1 : at] + text[marker.end() : marker.end() + 1] in _QUOTES:
-            continue
+    start, mention, fenced, seen = None, None, False, 0
+    for marker, following in pairwise([*markers, None]):
+        assert marker
+        at, end = marker.span()
+        fenced ^= text.count("```", seen, at) % 2 == 1
+        seen = at
+        closer_next = bool(following and not following["opener"] and not following["turn_end"])
         if marker["opener"]:
-            if start is not None and not text[start:at].strip():
-                start = marker.end()
-            elif _MID_SENTENCE.search(text, max(at - 2, 0), at):
-                mentioned = True
-            elif start is None:
-                start = marker.end()
-        elif mentioned and text[at - 1] == " ":
-            mentioned = False
-        elif start is not None:
+            if start is not None and text[start : at + 1].lstrip() == text[at]:
+                start = end
+            elif start is not None or fenced or _opener_is_mentioned(marker, closer_next):
+                mention = marker
+            else:
+                start, mention = end, None
+            continue
+        # The other half of a pair that is only spoken of, as in "use <think> and </think>".
+        paired = mention and (
+            (fenced and start is None)
+            or (at - mention.end() < _NEAR and (text[at - 1] == " " or at - mention.end() <= 3))
+            or closer_next
+        )
+        mention = None
+        if paired and (start is None or closer_next):
+            continue
+        if (fenced and closer_next) or _closer_is_mentioned(marker, start, closer_next):
+            continue
+        if start is not None:
             found.append(text[start:at])
-            start = None
         elif not found and not marker["turn_end"]:
             found.append(text[:at])
-    if start is not None:
-        found.append(text[start:])
-    return [passage.strip() for passage in found if passage.strip()] or [""] * bool(found)
+        start, fenced = None, False
+    return found if start is None else [*found, text[start:]]
+
+
+def _is_quoted(marker: re.Match[str]) -> bool:
+    text, (at, end) = marker.string, marker.span()
+    before = text[max(at - _NEAR, 0) : at].rpartition("\n")[2].replace("```", "")
+    after = text[end : end + _NEAR].partition("\n")[0].replace("```", "")
+    in_code = before.count("`") % 2 == 1 and after.count("`") % 2 == 1
+    quoted = before[-1:] + after[:1] in _QUOTES and (before[-2:] != "**" or after[2:3] in " .,")
+    return in_code or quoted or bool(_CALLED_A_TAG.match(after))
+
+
+def _opener_is_mentioned(marker: re.Match[str], closer_next: bool) -> bool:
+    text, (at, end) = marker.string, marker.span()
+    before = text[max(at - _NEAR, 0) : at].rpartition("\n")[2]
+    if not before.strip() or _AFTER_A_SPEAKER.search(before):
+        return False
+    if _AFTER_A_WORD.search(before):
+        starts_afresh = text[end : end + 2].lstrip(" ")[:1]
+        return not (closer_next and (starts_afresh.isupper() or starts_afresh in "\r\n"))
+    return not closer_next and bool(_SENTENCE_GOES_ON.match(text, end))
+
+
+def _closer_is_mentioned(marker: re.Match[str], start: int | None, closer_next: bool) -> bool:
+    text, (at, end) = marker.string, marker.span()
+    if not _AFTER_A_WORD.search(text, max(at - 2, 0), at):
+        return False
+    padded = start is not None and text[start] == " "
+    return closer_next or (not padded and bool(_SENTENCE_GOES_ON.match(text, end)))

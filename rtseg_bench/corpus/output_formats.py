@@ -1,10 +1,9 @@
 """A segmented trace as the `segment` command writes it."""
 
 import json
-import math
 import re
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rtseg_bench.core.schemas import Schema
 from rtseg_bench.core.traces import Prediction
@@ -38,7 +37,7 @@ def trace_line(done: Segmented, schema: Schema | None) -> str:
         record["segments"] = segment_records(prediction.segments)
     else:
         record["error"] = prediction.error
-    record["meta"] = _finite({"place": place} | meta | kept) if meta or kept else {"place": place}
+    record["meta"] = {"place": place} | meta | kept
     return _line(record)
 
 
@@ -48,7 +47,7 @@ def steps_line(done: Segmented) -> str:
         return ""
     trace = done.item.trace
     steps = [trace.text[start:end] for start, end, _, _ in done.prediction.segments]
-    return _line(_finite(done.item.kept) | {"prompt": trace.question or "", "completions": steps})
+    return _line(done.item.kept | {"prompt": trace.question or "", "completions": steps})
 
 
 def _line(record: Record) -> str:
@@ -56,12 +55,3 @@ def _line(record: Record) -> str:
     if not line.isascii():
         line = _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
     return line + "\n"
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN, which is how tables spell a missing number."""
-    if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_finite(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,6 +1,7 @@
 """The traces in users' files, in order, each with an id of its own."""
 
 import logging
+import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -11,9 +12,22 @@ from typing import Any, NamedTuple
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.spans import check_length
 from rtseg_bench.core.traces import Trace
-from rtseg_bench.corpus import find_reasoning
+from rtseg_bench.corpus.fields import by_key, id_in, value_at
+from rtseg_bench.corpus.find_reasoning import (
+    AmbiguousFieldError,
+    Evidence,
+    Found,
+    Generation,
+    find_reasoning,
+    in_text,
+)
+from rtseg_bench.corpus.messages import question_in
 from rtseg_bench.corpus.sources import STANDARD_STREAM, InputFormat, read_rows, stem
-from rtseg_bench.formats.records import Record, as_record
+from rtseg_bench.formats.label_studio import is_label_studio
+from rtseg_bench.formats.records import DEFAULT_ENCODING, Record, as_record
+
+_MAX_NESTING = 100
+_FIELDS_NAMED = 10
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +40,7 @@ class ReadOptions:
     full: bool = False
     keep: tuple[str, ...] = ()
     input_format: InputFormat | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = DEFAULT_ENCODING
 
 
 class Item(NamedTuple):
@@ -46,6 +60,7 @@ class Corpus:
         self.bad_records = 0
         self.bad_files = 0
         self._said: set[str] = set()
+        self._fields_read: set[str] = set()
 
     def __iter__(self) -> Iterator[Item]:
         # A database without a name lives in a temporary file, so the ids take no memory.
@@ -69,50 +84,67 @@ class Corpus:
                     value, place, f"{file_stem}:{number}" if where else file_stem
                 )
             except (InputError, RecursionError) as error:
-                if number == 1 and isinstance(error, find_reasoning.AmbiguousFieldError):
+                if number == 1 and isinstance(error, AmbiguousFieldError):
                     raise InputError(f"{where}: {error}") from None
                 self._skip(place, error)
         if not number:
             raise InputError("it holds no records")
 
     def _in_row(self, value: Any, place: str, default_id: str) -> Iterator[Item]:
-        if isinstance(value, InputError):
-            raise value
         if isinstance(value, str):
-            record, generations = {}, [find_reasoning.generation_of(value)]
+            record: Record = {}
+            fields, found = record, in_text(value)
         else:
-            record = as_record(value)
-            generations = find_reasoning.generations_in(record, self.read_options.field)
-        fields = find_reasoning.by_key(record)
-        record_id, question = (
-            find_reasoning.id_in(fields) or default_id,
-            find_reasoning.question_in(fields),
-        )
-        meta = fields["meta"] if isinstance(fields.get("meta"), dict) else {}
-        kept = {name: self._kept(record, name, place) for name in self.read_options.keep}
+            record = {"messages": value} if isinstance(value, list) else as_record(value)
+            if "annotations" in record and is_label_studio(record):
+                record = record | record.get("data", {})
+            fields = by_key(record)
+            found = self._find(record, fields)
+        record_id, question = id_in(fields) or default_id, question_in(fields)
+        meta = _as_json(fields["meta"]) if isinstance(fields.get("meta"), dict) else {}
+        kept = {name: self._kept(record, meta, name, place) for name in self.read_options.keep}
         texts = [
             (text, each.question or question)
-            for each in generations
-            for text in ([each.full] if self.read_options.full else each.reasoning or [each.full])
+            for each in found.generations
+            for text in ([each.full] if self.read_options.full else each.passages)
         ]
         for number, (text, asked) in enumerate(texts, 1):
             suffix = f"#{number}" if len(texts) > 1 else ""
             try:
                 check_length(text)
                 if not text or text.isspace():
-                    raise InputError("the reasoning is empty")
+                    at = f" in {found.fields[0]!r}" if found.fields[0] else ""
+                    raise InputError(f"the reasoning is empty{at}")
             except InputError as error:
                 self._skip(f"{place}, generation {number}" if suffix else place, error)
             else:
+                self._name_field(found.fields[0], place)
                 yield Item(
                     Trace(self._unique(record_id + suffix, place), text, asked), place, meta, kept
                 )
 
-    def _kept(self, record: Record, name: str, place: str) -> Any:
-        value = find_reasoning.value_at(record, name)
-        if value is None and name not in record:
+    def _find(self, record: Record, fields: Record) -> Found:
+        field = self.read_options.field
+        annotated = fields.get("segments") is not None or fields.get("annotations") is not None
+        if annotated and field in (None, "text") and isinstance(fields.get("text"), str):
+            # Offsets count the text as it stands, markers included.
+            return Found(Evidence.MARKED, [Generation([], fields["text"])], ("text",))
+        return find_reasoning(record, field)
+
+    def _name_field(self, field: str, place: str) -> None:
+        named = self._fields_read
+        if field not in named and field and len(named) < _FIELDS_NAMED:
+            if not self.read_options.field:
+                log.info("Reading the field %r (first at %s); --field picks another.", field, place)
+            named.add(field)
+
+    def _kept(self, record: Record, meta: Record, name: str, place: str) -> Any:
+        for fields in (record, meta):
+            if (value := _as_json(value_at(fields, name))) is not None:
+                return value
+        if name not in record and name not in meta:
             self._say_once(name, f"{place} has no {name!r} to keep; such records get null.")
-        return value
+        return None
 
     def _unique(self, name: str, place: str) -> str:
         while True:
@@ -133,3 +165,14 @@ class Corpus:
         if topic not in self._said:
             self._said.add(topic)
             log.warning(message)
+
+
+def _as_json(value: Any, depth: int = 0) -> Any:
+    """A value that can be written again. JSON has no NaN, which tables use for a missing one."""
+    if depth > _MAX_NESTING:
+        raise InputError(f"`meta` or a kept field is nested over {_MAX_NESTING} deep")
+    if isinstance(value, dict):
+        return {key: _as_json(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_as_json(each, depth + 1) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

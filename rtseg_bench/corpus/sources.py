@@ -1,30 +1,33 @@
 """From the paths that a user names to the records in them."""
 
-import io
+import logging
+import os
 import re
+import stat
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, NamedTuple
 
 from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS
+from rtseg_bench.corpus.documents import rows_inside
+from rtseg_bench.corpus.messages import opens_a_chat
 from rtseg_bench.corpus.tables import csv_rows, parquet_rows
-from rtseg_bench.corpus.text_streams import (
-    MAX_RECORD_CHARACTERS,
-    Rows,
-    json_lines,
-    json_values,
-    whole_text,
-)
-from rtseg_bench.formats.records import open_binary
+from rtseg_bench.formats.compression import uncompressed_name
+from rtseg_bench.formats.inspect_logs import eval_log_rows
+from rtseg_bench.formats.records import Rows, as_text, json_rows, open_binary
+from rtseg_bench.formats.text_stream import TextStream
 
 STANDARD_STREAM = Path("-")
-_HEAD_CHARACTERS = 4096
-_STARTS_AS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"')
-_ONE_OBJECT_A_LINE = re.compile(r"\s*\{[^\r\n]*\}[^\S\r\n]*[\r\n]")
-_SPANS_LINES = re.compile(r"\s*(?:\[|\{[^\S\r\n]*[\r\n])")
+_STARTS_AS_JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"|\s*\[\s*"')
+_ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog")
+
+log = logging.getLogger(__name__)
 
 
 class InputFormat(StrEnum):
@@ -33,6 +36,7 @@ class InputFormat(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     PARQUET = "parquet"
+    EVAL = "eval"
 
 
 _SUFFIXES = {f".{each}": each for each in InputFormat} | {
@@ -43,97 +47,105 @@ _SUFFIXES = {f".{each}": each for each in InputFormat} | {
 }
 
 
-def input_files(paths: Sequence[Path], out: Path | None) -> list[Path]:
-    """The files in order. A folder gives those of known types, hidden ones and `out` aside."""
-    files = []
+class Inputs(NamedTuple):
+    named: Sequence[Path]
+    files: list[Path]
+    out_in_folder: bool
+    """The --out file lies among a folder's files: it may be earlier output, or a source."""
+
+
+def find_inputs(paths: Sequence[Path], out: Path | None) -> Inputs:
+    """The files in order. None of them is where the output goes: `out`, else standard output."""
+    target, files, out_in_folder = _file_identity(out or sys.stdout), [], False
     for path in paths:
         if path != STANDARD_STREAM and not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if path.is_dir():
-            found = sorted(
-                file
-                for file in path.rglob("*")
-                if _format_by_name(file)
-                and file.is_file()
-                and not any(part.startswith(".") for part in file.relative_to(path).parts)
-                and not _is_same(file, out)
-            )
-            if not found:
-                raise InputError(f"{path}: the folder holds no {', '.join(_SUFFIXES)} file")
-            files += found
-        elif _is_same(path, out):
-            raise InputError(f"{path} is both input and output; choose another --out")
-        else:
-            files.append(path)
-    return list(dict.fromkeys(files))
+        in_folder = path != STANDARD_STREAM and path.is_dir()
+        for file in _files_in(path) if in_folder else [path]:
+            if not target or target != _file_identity(
+                sys.stdin if file == STANDARD_STREAM else file
+            ):
+                files.append(file)
+            elif in_folder and out:
+                out_in_folder = True
+            else:
+                raise both_input_and_output(out or file)
+    if not files:
+        raise both_input_and_output(out)
+    return Inputs(paths, list(dict.fromkeys(files)), out_in_folder)
+
+
+def both_input_and_output(path: Path | None) -> InputError:
+    return InputError(f"{path} is both input and output; write to another file")
 
 
 def stem(path: Path) -> str:
-    return "stdin" if path == STANDARD_STREAM else _without_gz(path).stem
+    return "stdin" if path == STANDARD_STREAM else uncompressed_name(path).stem
 
 
 def read_rows(path: Path, given: InputFormat | None, encoding: str, field: str | None) -> Rows:
     kind = given or _format_by_name(path)
     if kind == InputFormat.PARQUET:
         yield from parquet_rows(path)
-        return
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else open_binary(path) as binary:
-        try:
-            text = io.TextIOWrapper(binary, encoding, errors="surrogateescape", newline="")
-            yield from _text_rows(_Rewound(text), kind, field)
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"cannot decode it as {encoding}: {error}") from None
+    elif kind == InputFormat.EVAL:
+        yield from eval_log_rows(path)
+    else:
+        opened = nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else open_binary(path)
+        with opened as binary, as_text(binary, encoding) as text:
+            if kind == InputFormat.CSV:
+                yield from csv_rows(text, field)
+            elif kind == InputFormat.TEXT or not (kind or _STARTS_AS_JSON.match(text.head)):
+                yield "", _whole_text(text)
+            else:
+                yield from _json_rows(text, field)
 
 
-def _text_rows(rewound: "_Rewound", kind: InputFormat | None, field: str | None) -> Rows:
-    head, file = rewound.head, cast(IO[str], rewound)
-    if head.count("\0") > 1 + len(head) // 100:
-        raise InputError(
-            "it is UTF-16 (pass --encoding utf-16, or save it as UTF-8), or not text at all"
-            " (save a workbook as CSV; unpack an archive)"
-        )
-    if kind is None:
-        kind = InputFormat.JSONL if _STARTS_AS_JSON.match(head) else InputFormat.TEXT
-    if kind == InputFormat.TEXT:
-        return whole_text(file)
-    if kind == InputFormat.CSV:
-        return csv_rows(file, field)
-    # People give either suffix to either kind of JSON.
-    if kind == InputFormat.JSON:
-        return json_lines(file) if _ONE_OBJECT_A_LINE.match(head) else json_values(file)
-    return json_values(file) if _SPANS_LINES.match(head) else json_lines(file)
+def _json_rows(text: TextStream, field: str | None) -> Rows:
+    rows = json_rows(text, opens_a_chat)
+    for where, value in islice(rows, 1):
+        yield from rows_inside(value, field) or [(where, value)]
+    yield from rows
 
 
-class _Rewound:
-    """A stream whose start can be looked at first, even if it is a pipe."""
+def _whole_text(file: TextStream) -> str:
+    text = file.read(MAX_TRACE_CHARACTERS + 1)
+    if len(text) > MAX_TRACE_CHARACTERS:
+        raise InputError(f"the trace is over the limit of {MAX_TRACE_CHARACTERS:,} characters")
+    return file.checked(text)
 
-    def __init__(self, file: IO[str]) -> None:
-        self.head = file.read(_HEAD_CHARACTERS)
-        if self.head.endswith("\r"):
-            self.head += file.readline(MAX_RECORD_CHARACTERS)
-        self._start, self._rest = io.StringIO(self.head, newline=""), file
 
-    def read(self, size: int) -> str:
-        text = self._start.read(size)
-        return text + self._rest.read(size - len(text))
-
-    def readline(self, size: int = -1) -> str:
-        line = self._start.readline(size)
-        if line.endswith(("\r", "\n")):
-            return line
-        return line + self._rest.readline(size - len(line))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.readline, "")
+def _files_in(folder: Path) -> list[Path]:
+    files, skipped = [], Counter[str]()
+    for file in sorted(folder.rglob("*")):
+        if file.is_dir():
+            skipped["linked folder"] += file.is_symlink()
+        elif any(part.startswith(".") for part in file.relative_to(folder).parts):
+            skipped["hidden"] += 1
+        elif not _format_by_name(file):
+            skipped[file.suffix.lower() or "without a suffix"] += 1
+        elif file.stem.lower() in _ABOUT_THE_FOLDER:
+            skipped[file.name] += 1
+        # An empty file may be the one that the shell, or `tee`, has just made for the output.
+        elif not file.is_file() or not file.stat().st_size:
+            skipped["empty"] += 1
+        else:
+            files.append(file)
+    if total := skipped.total():
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in (+skipped).most_common(8))
+        log.warning("%s: skipped %s of its files (%s).", folder, f"{total:,}", kinds)
+    if not files:
+        raise InputError(f"{folder}: the folder holds no {', '.join(_SUFFIXES)} file")
+    return files
 
 
 def _format_by_name(path: Path) -> InputFormat | None:
-    return _SUFFIXES.get(_without_gz(path).suffix.lower())
+    return _SUFFIXES.get(uncompressed_name(path).suffix.lower())
 
 
-def _without_gz(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def _is_same(path: Path, out: Path | None) -> bool:
-    return out is not None and out.is_file() and path.is_file() and path.samefile(out)
+def _file_identity(file: Path | IO[Any]) -> tuple[int, int] | None:
+    """The same under any name; None for a pipe, a terminal or nothing."""
+    with suppress(OSError, ValueError):
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None

@@ -4,23 +4,24 @@ import csv
 from collections.abc import Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.corpus import find_reasoning
-from rtseg_bench.corpus.text_streams import MAX_RECORD_CHARACTERS, Rows, check_decoded
+from rtseg_bench.corpus.fields import ID_FIELDS, QUESTION_FIELDS, Holds, field_key, holds
+from rtseg_bench.formats.records import Rows
+from rtseg_bench.formats.text_stream import MAX_RECORD_CHARACTERS, TextStream
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 20
 _PARQUET_BATCH_ROWS = 64
 
 
-def csv_rows(file: IO[str], field: str | None) -> Rows:
+def csv_rows(file: TextStream, field: str | None) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    head = list(islice(file, _HEADER_WITHIN_LINES))
+    lines = iter(file)
+    head = list(islice(lines, _HEADER_WITHIN_LINES))
     above, delimiter, header = _find_header(head, field)
     rows = csv.reader(
-        chain(head[above + 1 :], file),
+        chain(head[above + 1 :], lines),
         delimiter=delimiter,
         skipinitialspace=f"{delimiter} " in head[above],
         strict=True,
@@ -31,7 +32,7 @@ def csv_rows(file: IO[str], field: str | None) -> Rows:
             cells = next(rows, None)
             if cells is None:
                 return
-            if check_decoded("".join(cells)).strip() and _names(cells) != header:
+            if file.checked("".join(cells)).strip() and _names(cells) != header:
                 yield place, _record(header, cells, delimiter)
         except csv.Error as error:
             # What follows a broken quote cannot be told from the inside of a trace.
@@ -55,13 +56,22 @@ def parquet_rows(path: Path) -> Rows:
 
 def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list[str]]:
     """The line and delimiter that give the most known column names; a title may stand above."""
-    wanted = {*find_reasoning.REASONING_FIELDS, *find_reasoning.OUTPUT_FIELDS}
-    if field:
-        wanted = {
-            find_reasoning.field_key(field),
-            find_reasoning.field_key(field.partition(".")[0]),
-        }
-    known = {*wanted, *find_reasoning.ID_FIELDS, *find_reasoning.QUESTION_FIELDS}
+
+    def is_wanted(name: str) -> bool:
+        if field:
+            return field_key(name) in (field_key(field), field_key(field.partition(".")[0]))
+        # A sentence in a title or a trace may speak of reasoning too.
+        is_name = len(name.split()) <= 3 and not any(sign in name for sign in _DELIMITERS + ".?")
+        return is_name and holds(name) not in (Holds.NO_TRACE, Holds.UNKNOWN)
+
+    def is_known(name: str) -> bool:
+        return is_wanted(name) or field_key(name) in (*ID_FIELDS, *QUESTION_FIELDS)
+
+    def likeness(choice: tuple[int, str, list[str]]) -> tuple[int, bool]:
+        """A title above the header is one phrase, where a lone column's name is one word."""
+        names = [name for name in choice[2] if name]
+        return sum(map(is_known, names)), len(names) > 1 or " " not in names[0]
+
     choices = [
         (
             number,
@@ -71,24 +81,20 @@ def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list
         for number, line in enumerate(head)
         for delimiter in _DELIMITERS
     ]
-    headers = [
-        each for each in choices if wanted.intersection(map(find_reasoning.field_key, each[2]))
-    ]
+    headers = [each for each in choices if any(map(is_wanted, each[2]))]
     if not headers:
         first = next((line.strip() for line in head if line.strip()), "")
         column = repr(field) if field else "such as 'text' or 'reasoning'; name it with --field"
         raise InputError(f"no header row has a column {column} (the file starts {first[:200]!r})")
-    best = max(
-        headers, key=lambda each: len(known.intersection(map(find_reasoning.field_key, each[2])))
-    )
+    best = max(headers, key=likeness)
     for name in best[2]:
-        if find_reasoning.field_key(name) in known and best[2].count(name) > 1:
+        if is_known(name) and best[2].count(name) > 1:
             raise InputError(f"line {best[0] + 1}: two columns are called {name!r}")
     return best
 
 
 def _names(cells: Sequence[str]) -> list[str]:
-    return [cell.lstrip("\ufeff").strip() for cell in cells]
+    return [cell.strip() for cell in cells]
 
 
 def _record(header: Sequence[str], cells: Sequence[str], delimiter: str) -> dict[str, str]:

@@ -1,19 +1,23 @@
 """Running a job into a file, a stream or a page."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.files import write_atomically
+from rtseg_bench.core.schemas import Schema
 from rtseg_bench.core.traces import Segment
 from rtseg_bench.corpus.job import Job
-from rtseg_bench.corpus.output_file import Position, check_free, open_output
+from rtseg_bench.corpus.output_file import Piece, check_free, open_output
 from rtseg_bench.corpus.output_formats import OutputFormat, Segmented, steps_line, trace_line
+from rtseg_bench.corpus.sources import Inputs
 from rtseg_bench.corpus.summary import LabelSummary
+from rtseg_bench.formats.compression import compression_of
 from rtseg_bench.formats.records import open_binary, parse_json
 from rtseg_bench.report.colours import terminal_text
 
@@ -37,25 +41,30 @@ class Writer:
                 stream.write(self._page())
                 return
             colour = "FORCE_COLOR" in os.environ or stream.isatty()
-            for batch in self._batches(Position()):
-                stream.write(self._encoded(batch, colour and not os.environ.get("NO_COLOR")))
+            colour = colour and not os.environ.get("NO_COLOR")
+            for batch in self._batches():
+                stream.write(b"".join(self._piece(done, colour).data for done in batch))
                 stream.flush()
 
-    def to_file(self, path: Path, *, resume: bool, overwrite: bool) -> None:
-        check_free(path, overwrite=overwrite or resume)
+    def to_file(self, path: Path, inputs: Inputs, *, resume: bool, overwrite: bool) -> None:
         if self.format == OutputFormat.HTML:
+            check_free(path, overwrite=overwrite)
             if page := self._page():
-                write_atomically(path, page, replace=overwrite)
+                write_atomically(path, compression_of(path).compress(page), replace=overwrite)
             return
-        identity = self.job.identity(self.format)
-        with open_output(path, identity, resume=resume, overwrite=overwrite) as output:
+        check_free(path, overwrite=overwrite or resume or inputs.out_in_folder)
+        job = self.job
+        identity = job.identity(self.format)
+        with open_output(path, identity, inputs, resume=resume, overwrite=overwrite) as output:
+            output.mend(map(self._piece, job.replay(output.position, output.failed_traces())))
+            job.position = output.position
             if self.summary and output.position.traces:
                 _summarise_written(path, output.position.traces, self.summary)
-            for batch in self._batches(output.position):
-                output.write(self._encoded(batch, colour=False), self.job.position)
+            for batch in self._batches():
+                output.write([self._piece(done) for done in batch], job.position)
 
-    def _batches(self, start: Position) -> Iterator[list[Segmented]]:
-        for batch in self.job.batches(start):
+    def _batches(self) -> Iterator[list[Segmented]]:
+        for batch in self.job.batches():
             if self.summary:
                 for item, prediction in batch:
                     if prediction.error is None:
@@ -63,22 +72,25 @@ class Writer:
             yield batch
             self.progress(self.job.position.traces)
 
-    def _encoded(self, batch: Sequence[Segmented], colour: bool) -> bytes:
+    def _piece(self, done: Segmented, colour: bool = False) -> Piece:
         if self.format == OutputFormat.STEPS:
-            texts = [steps_line(done) for done in batch]
+            text = steps_line(done)
         elif self.format == OutputFormat.COLOUR:
-            texts = [terminal_text(i.trace, each.segments, colour=colour) for i, each in batch]
+            text = terminal_text(done.item.trace, done.prediction.segments, colour=colour)
         else:
-            schema = self.job.runner.schema
-            texts = [trace_line(done, schema) for done in batch]
+            text = trace_line(done, self._schema)
         # Lone surrogates become \ud83d, which is also how JSON spells them.
-        return "".join(texts).encode(errors="backslashreplace")
+        return Piece(text.encode(errors="backslashreplace"), done.prediction.error is not None)
+
+    @cached_property
+    def _schema(self) -> Schema | None:
+        return self.job.runner.schema
 
     def _page(self) -> bytes:
         from rtseg_bench.report.viewer import viewer_page
 
         shown, size = [], 0
-        for batch in self._batches(Position()):
+        for batch in self._batches():
             shown += [(i.trace, each.segments) for i, each in batch if each.error is None]
             size += sum(len(item.trace.text) for item, _ in batch)
             if size > MAX_PAGE_CHARACTERS:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class _Span(BaseModel, defer_build=True):
     start: int
     end: int
-    text: str
+    text: str | None = None
     labels: list[str] = []
 
 
@@ -38,14 +38,25 @@ class _Task(BaseModel, defer_build=True):
 
 
 def is_label_studio(record: Record) -> bool:
-    return (
-        isinstance(record.get("data"), dict) and "segments" not in record and "text" not in record
+    if "segments" in record:
+        return False
+    return _is_json_min(record) or (isinstance(record.get("data"), dict) and "text" not in record)
+
+
+def _is_json_min(record: Record) -> bool:
+    """That export has the data and each control's spans side by side, and no `annotations`."""
+    spans = (value[0] for value in record.values() if isinstance(value, list) and value)
+    return "annotations" not in record and (
+        "annotation_id" in record
+        or any(isinstance(span, dict) and {"start", "labels"} <= span.keys() for span in spans)
     )
 
 
 def label_studio_traces(records: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, GoldTrace]]:
     for number, (place, record) in enumerate(records, 1):
         with error_context(place):
+            if _is_json_min(record):
+                raise InputError("this is Label Studio's JSON-MIN; export the project as JSON")
             gold = _gold(_Task.model_validate(record), number)
         if gold:
             yield place, gold
@@ -85,12 +96,18 @@ def _spans(annotation: _Annotation) -> list[_Span]:
 
 
 def _text_field(data: Record, spans: Sequence[_Span]) -> str:
-    """An export does not say which field was labelled, but the spans quote it."""
+    """An export does not say which field was labelled, but the spans quote it, or fit in it."""
     texts = {key: _as_quoted(value) for key, value in data.items() if isinstance(value, str)}
     if "text" in texts:
         return "text"
-    quotes = [_as_quoted(span.text) for span in spans]
-    holding = [key for key, text in texts.items() if all(quote in text for quote in quotes)]
+    quotes = [_as_quoted(span.text) for span in spans if span.text is not None]
+    end = max(span.end for span in spans)
+    holding = [
+        key
+        for key, text in texts.items()
+        if all(quote in text for quote in quotes)
+        and (quotes or (key != "question" and _utf16_length(data[key]) >= end))
+    ]
     if len(holding) != 1:
         raise InputError("cannot tell which field of `data` was labelled; call it `text`")
     return holding[0]
@@ -101,28 +118,56 @@ def _segments(text: str, spans: Sequence[_Span]) -> list[Segment]:
     if crowded := [span for span in spans if len(span.labels) > 1]:
         raise InputError(f"span {crowded[0].start}-{crowded[0].end} has several labels")
     segments = [Segment(span.start, span.end, next(iter(span.labels), None)) for span in spans]
-    if not (wrong := _misquoted(text, segments, spans)):
+    wrong = _misquoted(text, segments, spans)
+    if not wrong and (_utf16_length(text) == len(text) or all(s.text is not None for s in spans)):
         return segments
     units = accumulate((2 if ord(character) > 0xFFFF else 1 for character in text), initial=0)
     at = {unit: offset for offset, unit in enumerate(units)}
-    segments = [
-        Segment(at.get(start, 0), at.get(end, 0), label) for start, end, label, _ in segments
+    as_units = [
+        Segment(at.get(start, -1), at.get(end, -1), label) for start, end, label, _ in segments
     ]
-    if not (wrong_as_units := _misquoted(text, segments, spans)):
-        return segments
+    wrong_as_units = _misquoted(text, as_units, spans)
+    if not wrong and not wrong_as_units:
+        return _reaching_the_end(text, segments, as_units)
+    if not wrong or not wrong_as_units:
+        return as_units if wrong else segments
     span = min(wrong, wrong_as_units, key=len)[0]
-    raise InputError(
-        f"span {span.start}-{span.end} quotes {span.text[:40]!r}, which is not at those offsets,"
-        " whether they count code points or UTF-16 units"
+    fault = (
+        "lies outside the text"
+        if span.text is None
+        else f"quotes {span.text[:40]!r}, which is not at those offsets"
     )
+    raise InputError(
+        f"span {span.start}-{span.end} {fault}, whether they count code points or UTF-16 units"
+    )
+
+
+def _reaching_the_end(text: str, *readings: list[Segment]) -> list[Segment]:
+    """Where no quotation tells the two counts apart, the right one reaches the text's end."""
+    if readings[0] == readings[1]:
+        return readings[0]
+    whole = [each for each in readings if not text[max(s.end for s in each) :].strip()]
+    if len(whole) != 1:
+        raise InputError(
+            "the spans do not quote their `text`, and their offsets could count code points or"
+            " UTF-16 units; export them with their text"
+        )
+    return whole[0]
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def _misquoted(text: str, segments: Sequence[Segment], spans: Sequence[_Span]) -> list[_Span]:
     return [
         span
         for segment, span in zip(segments, spans, strict=True)
-        if segment.end > len(text)
-        or _as_quoted(text[segment.start : segment.end]) != _as_quoted(span.text)
+        if not 0 <= segment.start <= segment.end <= len(text)
+        or (
+            span.text is not None
+            and _as_quoted(text[segment.start : segment.end]) != _as_quoted(span.text)
+        )
     ]
 
 

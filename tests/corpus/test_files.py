@@ -7,10 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import zstandard
 
-from rtseg_bench.corpus import sources, text_streams
 from rtseg_bench.corpus.reader import Corpus, ReadOptions
 
 ROWS = [
@@ -30,6 +28,16 @@ SAVED = {
     "plain.jsonl": LINES.encode(),
     "windows.jsonl": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "packed.jsonl.gz": gzip.compress(LINES.encode()),
+    "packed.jsonl.zst": b"".join(map(zstandard.compress, LINES.encode().splitlines(True))),
+    "pandas.json": pd.DataFrame(ROWS).to_json().encode(),
+    **{
+        f"pandas-{orient}.json": pd.DataFrame(ROWS).to_json(orient=orient, indent=1).encode()
+        for orient in ("index", "split", "table")
+    },
+    "wrapped.json": json.dumps({"version": 1, "results": ROWS}).encode(),
+    "label-studio.json": json.dumps(
+        [{"id": n, "data": row, "annotations": []} for n, row in enumerate(ROWS)]
+    ).encode(),
     "lines.json": LINES.encode(),
     "array.json": json.dumps(ROWS).encode(),
     "array.jsonl": json.dumps(ROWS, indent=1).encode("utf-8-sig"),
@@ -76,6 +84,10 @@ def test_another_encoding_is_named_as_the_cause(segment, encoding, name, text):
         ("a.csv", "text,text\na,b", "two columns", 2, 0),
         ("a.parquet", "text", "as Parquet", 2, 0),
         ("a.jsonl.gz", "text", "gzip", 2, 0),
+        ("a.jsonl.zst", "text", "zstd", 2, 0),
+        ("a.eval", "text", "as an Inspect log", 2, 0),
+        ("a.jsonl", '[{"role": "user"\n{"text": "a"}', "not valid JSON", 2, 0),
+        ("a.csv", "text\n['a' ... 'b']\nc", "line 2: NumPy left out", 1, 1),
         ("a.jsonl", "\n", "no records", 2, 0),
     ],
     ids=lambda value: str(value)[:20],
@@ -109,27 +121,6 @@ def test_standard_input_is_text_or_json(segment, monkeypatch, piped):
     assert [r["text"] for r in segment()[1]] == ["{x} is a set."]
 
 
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.floats(allow_nan=False) | st.text(), st.lists, max_leaves=5
-)
-
-
-@given(st.lists(st.dictionaries(st.text(), VALUES, max_size=3), max_size=4), st.integers(1, 9))
-def test_an_array_reads_as_json_does_wherever_the_pieces_end(records, piece):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text_streams, "_PIECE", piece)
-        file = io.StringIO(json.dumps(records, indent=piece % 2 or None))
-        assert [value for _, value in text_streams.json_values(file)] == records
-
-
-@given(st.text("a\r\n"), st.integers(1, 9))
-def test_looking_at_the_start_changes_no_line(text, size):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sources, "_HEAD_CHARACTERS", size)
-        lines = list(sources._Rewound(io.StringIO(text, newline="")))
-    assert lines == text.splitlines(keepends=True)
-
-
 @pytest.mark.parametrize("suffix", ["jsonl", "json", "csv"])
 def test_reading_holds_only_a_little_of_the_file(tmp_path, suffix):
     frame, path = pd.DataFrame({"text": ["word " * 1000] * 1000}), tmp_path / f"a.{suffix}"
@@ -140,3 +131,46 @@ def test_reading_holds_only_a_little_of_the_file(tmp_path, suffix):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert count == 1000 and peak < path.stat().st_size / 5
+
+
+def test_a_compressed_file_that_was_cut_short_says_so(segment):
+    Path("a.jsonl.zst").write_bytes(zstandard.compress(LINES.encode())[:-3])
+    done, _ = segment("a.jsonl.zst")
+    assert done.code == 2 and "ends too early" in done.err
+
+
+def test_a_folders_skipped_files_are_counted(segment, jsonl):
+    for name in ("a.jsonl", ".b.jsonl", "c.log", "d.log", "README.md"):
+        jsonl(f"in/{name}", {"text": "One."})
+    done, records = segment("in")
+    assert (done.code, len(records)) == (0, 1)
+    assert "skipped 4 of its files (2 .log, 1 hidden, 1 README.md)" in done.err
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["First.", "Second."],
+        ["It's \"one\"\nor ['a' 'b'].\\", "None, dtype=object) " * 9, "array(3) nan"],
+    ],
+)
+def test_lists_that_pandas_wrote_from_parquet_to_csv(segment, texts):
+    chats = [
+        {"role": role, "content": [{"type": kind, "text": text}, {"type": "text", "text": None}]}
+        for text in texts
+        for role, kind in (("user", "text"), ("assistant", "thinking"))
+    ]
+    for column in ({"generations": [texts]}, {"messages": [chats]}, {"resps": [[texts]]}):
+        pd.DataFrame(column).to_parquet("a.parquet")
+        pd.read_parquet("a.parquet").to_csv("a.csv")
+        assert [r["text"] for r in segment("a.csv")[1]] == texts
+
+
+@pytest.mark.parametrize("depth", [101, 700, 5000])
+def test_deep_nesting_costs_only_its_record(segment, depth):
+    nested = '{"a":' * depth + "1" + "}" * depth
+    lines = ['{"text": "One."}', f'{{"text": "Two.", "meta": {nested}}}', '{"text": "Three."}']
+    Path("a.jsonl").write_text("\n".join(lines))
+    done, records = segment("a.jsonl")
+    assert (done.code, [r["text"] for r in records]) == (1, ["One.", "Three."])
+    assert "a.jsonl, line 2" in done.err

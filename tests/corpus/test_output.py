@@ -1,8 +1,10 @@
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from rtseg_bench.plugins.lookup import find_segmenter
 from rtseg_bench.plugins.registry import installed
 from rtseg_bench.results.store import load_results, published_folder
 
@@ -83,3 +85,51 @@ def test_the_default_segmenter_is_the_best_on_the_board(schema):
     ]
     best = max(labelled, key=lambda row: row["metrics"]["boundary_f1"])
     assert best["segmenter"] == installed().recommended(schema).name
+
+
+def test_keep_never_writes_null_over_meta(segment, jsonl):
+    rows = [{"text": "One.", "meta": {"model": "a"}} | more for more in ({}, {"model": None})]
+    done, records = segment(jsonl("in.jsonl", *rows), "--keep", "model")
+    assert [r["meta"]["model"] for r in records] == ["a", "a"] and "get null" not in done.err
+
+
+@pytest.mark.parametrize("flags", [["--overwrite"], ["--resume"], ["--overwrite", "--format=html"]])
+def test_a_source_in_a_folder_is_never_the_output(segment, jsonl, flags):
+    source, _ = jsonl("in/a.jsonl", {"text": "Mine."}), jsonl("in/b.jsonl", {"text": "More."})
+    # Earlier output of another input is a source too.
+    segment(source, "--out", "in/c.jsonl")
+    for out in (source, Path("in/c.jsonl")):
+        before = out.read_text()
+        assert (segment("in", "--out", out, *flags)[0].code, out.read_text()) == (2, before)
+
+
+def test_redirections_never_make_the_input_the_output(process, jsonl, tmp_path):
+    path = jsonl("in/x.jsonl", *[{"text": "One two. " * 20}] * 3000)
+    before, command = path.read_text(), ("segment", "-s", "whole")
+    with path.open() as reading, path.open("a") as appending:
+        for done in (
+            process(*command, "--out", path, "--overwrite", stdin=reading),
+            process(*command, "in", stdout=appending),
+        ):
+            assert done.returncode == 2 and "both input and output" in done.stderr
+    assert path.read_text() == before
+    with (tmp_path / "in/z.jsonl").open("w") as out:
+        assert process(*command, "in", "--limit", 9000, stdout=out).returncode == 0
+    with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+        process(*command, "--out", path, "--overwrite", stdin=cat.stdout)
+    for written in (tmp_path / "in/z.jsonl", path):
+        assert written.read_text().count('"segments"') == 3000
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
+def test_every_name_for_standard_output(process, jsonl, tmp_path, name):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    path = jsonl("in.jsonl", {"text": "One."})
+    done = process("segment", path, "-s", "whole", "--summary", "--out", name)
+    assert json.loads(done.stdout)["text"] == "One."
+
+
+def test_weights_name_their_segmenter(cli, jsonl):
+    path, weights = jsonl("in.jsonl", {"text": "One. Two."}), find_segmenter("lexical-rf").weights
+    done = cli("segment", path, "--set", f"weights={weights}")
+    assert (done.code, done.out) == (0, cli("segment", path, "-s", "lexical-rf").out)

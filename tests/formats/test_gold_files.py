@@ -90,7 +90,7 @@ def test_bad_gold_names_the_file_the_line_and_the_cause(jsonl, change, cause):
     [
         (b"", "holds no records"),
         (b"[]", "holds no records"),
-        (LINE.encode("utf-16"), "line 1: the text is not UTF-8"),
+        (LINE.encode("utf-16"), "not UTF-8 text.*--encoding"),
         (b"My gold\n" + LINE.encode(), "line 1: not valid JSON"),
         (LINE.encode() + b"\n[1]", "line 2: expected a JSON object"),
         (LINE.encode() + b"\n" + LINE.encode()[:12], "line 2: not valid JSON"),
@@ -159,7 +159,7 @@ def test_label_studio_export(tmp_path, field):
 
 def test_label_studio_span_that_misquotes(tmp_path):
     (tmp_path / "export.json").write_text(json.dumps([task((1, [(3, 5, "Do", "Fact")]))]))
-    with pytest.raises(InputError, match=r"export\.json, record 1: span 3-5 quotes 'Do'"):
+    with pytest.raises(InputError, match=r"export\.json, line 1, record 1: span 3-5 quotes 'Do'"):
         load_benchmark(tmp_path / "export.json")
 
 
@@ -174,3 +174,28 @@ def test_label_studio_regions_count_once_whatever_their_type(tmp_path):
     (tmp_path / "export.json").write_text(json.dumps([annotated]))
     [gold] = load_benchmark(tmp_path / "export.json").traces
     assert gold.annotations == {"1": [Segment(0, 11, "Planning"), Segment(12, 15, "Fact")]}
+
+
+@pytest.mark.parametrize("field", ["text", "trace"])
+def test_label_studio_spans_need_not_quote_their_text(tmp_path, field):
+    annotated = task((1, CODE_POINTS), (2, UTF_16), field=field)
+    for annotation in annotated["annotations"]:
+        for region in annotation["result"]:
+            del region["value"]["text"]
+    (tmp_path / "export.json").write_text(json.dumps([annotated]))
+    [gold] = load_benchmark(tmp_path / "export.json").traces
+    expected = [Segment(0, 11, "Planning"), Segment(12, 15, "Fact")]
+    assert gold.annotations == {"1": expected, "2": expected}
+
+
+def test_label_studio_offsets_that_fit_either_count_are_not_guessed(tmp_path):
+    (tmp_path / "export.json").write_text(json.dumps([task((1, [(0, 9, None, "Fact")]))]))
+    with pytest.raises(InputError, match="could count code points or UTF-16 units"):
+        load_benchmark(tmp_path / "export.json")
+
+
+def test_label_studio_json_min_is_named(tmp_path):
+    record = {"id": 1, "text": "Go.", "label": [{"start": 0, "end": 3, "labels": ["Fact"]}]}
+    (tmp_path / "export.json").write_text(json.dumps([record]))
+    with pytest.raises(InputError, match="JSON-MIN; export the project as JSON"):
+        load_benchmark(tmp_path / "export.json")
