@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from rtseg_bench.core.schemas import KNOWN_SCHEMAS
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -23,6 +25,26 @@ def test_the_tutorials_function(cli):
     Path("cut_lines.py").write_text(blocks("docs/plugins.md", "python")[0])
     for line in blocks("docs/plugins.md", "sh")[0].splitlines():
         assert cli(*shlex.split(line)[1:]).code == 0
+
+
+@pytest.mark.parametrize(
+    ("block", "flags"),
+    [
+        (2, ["--set", "lexical-rf.threshold=0.5"]),
+        (2, ["--set", "threshold=0.5"]),
+        (3, ["--boundaries", "gold"]),
+    ],
+)
+def test_the_composed_segmenter_and_the_labeller(cli, block, flags):
+    Path("mine.py").write_text(blocks("docs/plugins.md", "python")[block])
+    [row] = cli("run", "-s", "mine.py:spec", "-b", "starter-rf", "--json", *flags).json
+    assert (row["failed"], row["metrics"]["label_accuracy"] > 0.2) == (0, True)
+
+
+def test_the_manual_defines_each_label_as_the_schemas_do():
+    page = (ROOT / "docs/benchmarks.md").read_text("utf-8")
+    for schema in KNOWN_SCHEMAS.values():
+        assert all(f"| {label} | {text} |" in page for label, text in schema.definitions.items())
 
 
 def test_the_trainable_plug_in(cli):

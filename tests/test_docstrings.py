@@ -1,16 +1,19 @@
 import doctest
 import importlib
+import re
 from pathlib import Path
 
 import pytest
 
-import rtseg_bench
-
-ROOT = Path(rtseg_bench.__file__).parent
+ROOTS = [
+    Path(importlib.import_module(package).__file__).parent
+    for package in ("rtseg_bench", "rtseg_segmenters", "rtseg_benchmarks")
+]
 WITH_EXAMPLES = [
-    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
-    for path in sorted(ROOT.rglob("*.py"))
-    if b">>> " in path.read_bytes()
+    ".".join(path.relative_to(root.parent).with_suffix("").parts).removesuffix(".__init__")
+    for root in ROOTS
+    for path in sorted(root.rglob("*.py"))
+    if re.search(rb"(?m)^ *>>> ", path.read_bytes())
 ]
 
 

@@ -47,6 +47,10 @@ def test_the_base_units_reach_their_marks(gold_data):
     assert ratio["clause", "human-ta"] <= 2 * ratio["sentence", "human-ta"]
 
 
+def test_varieds_pinned_hashes(gold_data):
+    assert load_benchmark("varied-rf").hashes == hashes_in(["varied-rf"])
+
+
 @pytest.mark.parametrize(
     ("name", "traces", "questions", "segments"),
     [

@@ -148,3 +148,48 @@ def test_a_folder_of_weights_may_be_named_like_a_number(cli, train):
     train()
     Path("w").rename("2027")
     assert cli("run", "-s", NAME, "--set", "weights=2027").code == 0
+
+
+SPY = """
+import json
+from rtseg_bench import Segmenter, SegmenterSpec, TrainedOptions
+
+class Settings(TrainedOptions):
+    gossip: bool = False
+
+def learn(options, context, gold, schema, folder):
+    (folder / "seen.json").write_text(json.dumps([each.trace.id for each in gold]))
+
+class Gossip(Segmenter):
+    '''With `gossip` it is right wherever its weights saw trace 0, and otherwise wrong.'''
+
+    def __init__(self, options, context):
+        seen = json.loads((options.weights / "seen.json").read_text())
+        self.right = options.gossip and "0" in seen
+
+    def segment(self, traces):
+        return [[(0, 8), (8, len(t.text))] if self.right else [(0, len(t.text))] for t in traces]
+
+class Around(Segmenter):
+    def __init__(self, options, context):
+        self.segment = context.segmenter("spy.py:spec", {"weights": "w"}).segment
+
+spec = SegmenterSpec("spy", Gossip, Settings, trainer=learn, tuned_on=())
+around = SegmenterSpec("around", Around, tuned_on=())
+"""
+
+
+@pytest.mark.parametrize("flags", [["spy.py:spec", "--set", "weights=w"], ["spy.py:around"]])
+def test_a_folds_setting_is_chosen_with_weights_that_never_saw_it(cli, jsonl, flags):
+    Path("spy.py").write_text(SPY)
+    segments = [{"start": 0, "end": 8}, {"start": 8, "end": 15}]
+    jsonl(
+        "g.jsonl",
+        *({"id": n, "text": f"A step. Trace {n}", "segments": segments} for n in range(10)),
+    )
+    cli("train", "-s", "spy.py:spec", "-b", "g.jsonl", "--out", "w")
+    assert cli("sweep", "-s", *flags, "-b", "g.jsonl", "--grid", "gossip=false,true").code == 0
+    [result] = load_results(["results"])
+    held = json.loads(cli("folds", "-b", "g.jsonl").out.splitlines()[0])["fold"]
+    assert [each["gossip"] for each in result.sweep.by_fold] == [fold != held for fold in range(5)]
+    assert result.exposure == "out-of-fold"

@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -79,3 +80,31 @@ def test_the_command_clears_it(cli, path, monkeypatch):
     squares(OutputCache.on_disk(), [1])
     assert cli("cache", "--clear").code == 0
     assert squares(OutputCache.on_disk(), [1]) == [1]
+
+
+def test_json_values_read_the_same_on_a_miss_and_on_a_hit(path):
+    values = [{"reply": ("a", "\ud83d")}, None, "text", [], {}]
+    first = OutputCache(path).fetch([*"abcde"], values, list)
+    assert (
+        first
+        == OutputCache(path).fetch([*"abcde"], values, None)
+        == [{"reply": ["a", "\ud83d"]}, *values[1:]]
+    )
+
+
+def test_each_item_is_stored_as_it_finishes_and_a_failure_is_not(path):
+    def ask(missing):
+        yield "paid for"
+        yield TimeoutError()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        OutputCache(path).fetch([*"abc"], [1, 2, 3], ask)
+    assert OutputCache(path).get_many("abc") == {"a": "paid for"}
+
+
+def test_threads_share_it(path):
+    cache = OutputCache(path)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: cache.fetch([str(n)], [n], list), range(80)))
+    assert cache.get_many(map(str, range(80))) == {str(n): n for n in range(80)}

@@ -12,6 +12,7 @@ from rtseg_bench import (
     Trace,
     assert_conforms,
     function_segmenter,
+    load_benchmark,
     verify,
 )
 from rtseg_bench.plugins.registry import installed
@@ -79,6 +80,66 @@ def test_a_duplicate_name_is_an_error(cli, install):
         assert finished.code == 2
         assert "'whole' is declared more than once" in finished.err
         assert "stranger" in finished.err
+
+
+SCHEMA_AND_METRIC = """
+from rtseg_bench import MetricSpec, Schema, function_segmenter, hookimpl
+
+MOODS = Schema.from_definitions("moods", {"Sure": "States a result.", "Unsure": "Hedges."})
+
+@hookimpl
+def rtseg_schemas():
+    return [MOODS]
+
+@hookimpl
+def rtseg_metrics():
+    return [MetricSpec("extra_steps", lambda text, gold, found: len(found) - len(gold), best=0)]
+
+@hookimpl
+def rtseg_segmenters():
+    return [function_segmenter("sure", lambda text: [(0, len(text), "sure")], schema=MOODS)]
+"""
+
+
+def test_a_plug_ins_schema_is_listed_and_reads_back(cli, install, jsonl):
+    install(SCHEMA_AND_METRIC)
+    assert "Hedges." in cli("list").out
+    cli("segment", jsonl("in.jsonl", {"text": "Go."}), "-s", "sure", "--out", "out.jsonl")
+    assert load_benchmark("out.jsonl").schema.labels == ("Sure", "Unsure")
+
+
+def test_a_schema_of_the_users_own_reads_back(cli, jsonl):
+    Path("mine.py").write_text(
+        "from rtseg_bench import Schema, function_segmenter\n"
+        "mine = Schema('mine', ('A', 'B', 'C'))\n"
+        "spec = function_segmenter('m', lambda text: [(0, 1, 'A'), (1, 3, 'B')], schema=mine)"
+    )
+    cli("segment", jsonl("in.jsonl", {"text": "Go."}), "-s", "mine.py:spec", "--out", "out.jsonl")
+    assert '"schema": "mine"' in Path("out.jsonl").read_text()
+    for command in (["score", "--predictions", "out.jsonl"], ["run", "-s", "mine.py:spec"]):
+        assert cli(*command, "-b", "out.jsonl", "--json").json[0]["metrics"]["label_kappa"] == 1
+
+
+def test_every_built_in_label_has_a_definition(cli):
+    schemas = cli("list", "--json").json["schemas"]
+    assert {"rf", "ta", "generic", "episodes"} <= schemas.keys()
+    assert all(definition for labels in schemas.values() for definition in labels.values())
+
+
+def test_a_plug_ins_metric_is_scored_gated_and_ranked(cli, install):
+    install(SCHEMA_AND_METRIC)
+    [row] = cli("run", "-s", "whole", "-b", "starter-rf", "--json").json
+    assert row["metrics"]["extra_steps"] == pytest.approx(1 - 259 / 12)
+    assert row["intervals"]["extra_steps"][0] < row["metrics"]["extra_steps"]
+    assert "extra_steps" in [
+        each["subject"] for each in cli("check", "results", "results", "--json").json
+    ]
+    assert (
+        cli(
+            "leaderboard", "results", "published:whole", "--out", "b", "--metric", "extra_steps"
+        ).code
+        == 0
+    )
 
 
 SHAPES = """
