@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-# Relative errors. Rounding stays well below these, and a broken path gives about 1.
-FLOAT32_TOLERANCE, SHORT_TYPE_TOLERANCE = 1e-3, 0.1
+# Relative errors. A broken path gives about 1; bfloat16 alone moves mDeBERTa's logits by 0.13.
+FLOAT32_TOLERANCE, SHORT_TYPE_TOLERANCE = 1e-3, 0.3
 
 log = logging.getLogger("rtseg_bench.models")
 

@@ -1,11 +1,1 @@
-import pytest
-import torch
-
-
-@pytest.fixture(scope="package", autouse=True)
-def one_thread():
-    """Threads only slow tiny models down, and badly so on a busy machine."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
+from tests.segmenters.models.conftest import one_thread  # noqa: F401

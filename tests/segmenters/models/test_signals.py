@@ -302,7 +302,7 @@ def test_the_fused_kernel_gets_no_keys_or_values_of_stride_zero(new_model, monke
 
 @needs_cuda
 # With the prompt's 50, the first five leave a last tile of 1 modulo 64 rows.
-@pytest.mark.parametrize("length", [25, 89, 463, 527, 4111, 5000])
+@pytest.mark.parametrize("length", [25, 89, 527, 975, 4111, 5000])
 @pytest.mark.parametrize("model_type", ["qwen2", "mixtral", "gpt2"])
 def test_cuda_matches_the_cpu(new_model, model_type, length):
     model, tokens = new_model(model_type), [random_tokens(50, length, 512, shared=10)]

@@ -53,7 +53,7 @@ def test_rescoring_undoes_the_first_passs_mistakes(tiny_nli):
     rough, _ = segmenter.scorer.table(units, segmenter.hypotheses, "bfloat16")
 
     assert [options.labels[index] for index in rough.argmax(axis=1)] != exact
-    assert segmenter.label(units) == exact
+    assert segmenter.classify(units) == exact
 
 
 def test_the_gpu_benchmark_runs_at_a_tiny_shape():
