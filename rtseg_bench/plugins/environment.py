@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rtseg_bench.plugins.hooks import GROUP
 
+_INSTRUCTIONS = ("amx_bf16", "avx512_bf16", "avx512f", "avx2")
 _LIBRARIES = ("numpy", "scikit-learn", "sentencex", "tokenizers", "torch", "transformers")
 
 
@@ -30,6 +31,9 @@ def hardware(device: str | None = None) -> str:
     if device == "cuda" and torch and torch.cuda.is_available():
         return str(torch.cuda.get_device_name())
     cpuinfo = Path("/proc/cpuinfo")
-    named = cpuinfo.exists() and re.search(r"model name\s*: (.+)", cpuinfo.read_text())
+    facts = cpuinfo.read_text() if cpuinfo.exists() else ""
+    named = re.search(r"model name\s*: (.+)", facts)
     processor = named[1] if named else platform.processor() or platform.machine()
-    return f"{processor}, {os.cpu_count()} cores"
+    # Clouds give one name to processors whose matrix products differ severalfold in speed.
+    vectors = next((f" ({name})" for name in _INSTRUCTIONS if name in facts.split()), "")
+    return f"{processor}{vectors}, {os.cpu_count()} cores"
