@@ -106,15 +106,23 @@ def holds(name: str) -> Holds:
 
 
 def by_key(record: Record) -> Record:
+    if _are_keys(tuple(record)):
+        return record
     return {field_key(name): value for name, value in record.items()} | record
+
+
+@lru_cache(maxsize=64)
+def _are_keys(names: tuple[str, ...]) -> bool:
+    return all(field_key(name) == name for name in names)
 
 
 def id_in(fields: Record) -> str | None:
     # Only in Gemini's batches is `key` an id; elsewhere it may be a secret.
     batch = "key" in fields and value_at(fields, "response.candidates")
     for key in (*ID_FIELDS, "key") if batch else ID_FIELDS:
-        value = fields.get(key)
-        if isinstance(value, str | int | float) and str(value).strip() not in ("", "nan"):
+        if (value := fields.get(key)) is None:
+            continue
+        if isinstance(value, (str, int, float)) and str(value).strip() not in ("", "nan"):
             return str(value).strip()
     return None
 

@@ -43,27 +43,36 @@ class Generation(NamedTuple):
 
     reasoning: list[str]
     """The passages that are marked as reasoning; none if nothing is."""
-    full: str
+    text: str
+    """As it stands, markers included."""
     question: str | None = None
+    answer: str = ""
+    """Where that stands in a field of its own."""
+
+    @property
+    def full(self) -> str:
+        return joined(self.text, self.answer) if self.answer else self.text
 
     @property
     def passages(self) -> list[str]:
-        return self.reasoning or [self.full]
+        return self.reasoning or [self.text]
 
 
 class Found(NamedTuple):
     evidence: Evidence
     generations: list[Generation]
-    fields: tuple[str, ...] = ("",)
+    fields: tuple[str, ...] = ()
     """The path to it; several if it is a toss-up."""
     from_assistant: bool = False
 
     def under(self, name: str, evidence: Evidence) -> "Found":
-        fields = tuple([f"{name}.{path}" if path else name for path in self.fields])
+        fields = tuple(f"{name}.{path}" for path in self.fields) or (name,)
         return Found(evidence, self.generations, fields, self.from_assistant)
 
 
 _NOTHING = Generation([], "")
+_OWN_FIELD = (Evidence.ABSENT, Evidence.PERHAPS_NAMED, Evidence.NAMED)
+_NAMED = (Holds.REASONING, Holds.PERHAPS_REASONING, Holds.ABOUT_REASONING)
 
 
 def find_reasoning(record: Record, field: str | None) -> Found:
@@ -126,16 +135,16 @@ def _in_fields(record: Record, depth: int) -> Found | None:
     if not candidates:
         return None
     best = candidates[0] if len(candidates) == 1 else _choose(candidates, role == ASSISTANT)
-    if Evidence.ABSENT <= best.evidence <= Evidence.NAMED:
+    if best.evidence in _OWN_FIELD:
         best = _with_answer(best, candidates, record)
     return best._replace(from_assistant=True) if role else best
 
 
 def _in_field(name: str, value: Any, depth: int) -> Found | None:
     kind = holds(name)
-    if kind is Holds.NO_TRACE:
+    if kind is Holds.NO_TRACE or (kind is Holds.UNKNOWN and _is_plain(value)):
         return None
-    if kind in (Holds.REASONING, Holds.PERHAPS_REASONING, Holds.ABOUT_REASONING):
+    if kind in _NAMED:
         return _in_named_field(name, kind, value, depth)
     try:
         found = _in_value(value, depth)
@@ -162,14 +171,11 @@ def _in_field(name: str, value: Any, depth: int) -> Found | None:
 
 
 def _in_named_field(name: str, kind: Holds, value: Any, depth: int) -> Found | None:
-    absent = None if kind is Holds.ABOUT_REASONING else Found(Evidence.ABSENT, [_NOTHING], (name,))
-    if isinstance(value, str):
-        if _OFF.fullmatch(value):
-            return absent
-        if _ON.fullmatch(value):
-            return None
-    elif not value or value != value:  # Tables spell a missing value as NaN.
-        return absent
+    if isinstance(value, str) and _ON.fullmatch(value):
+        return None
+    # Tables spell a missing value as NaN.
+    if not value or value != value or (isinstance(value, str) and _OFF.fullmatch(value)):
+        return _absent(name, kind)
     if field_key(name).endswith("steps") and isinstance(steps := unpacked(value), list):
         value = joined(*messages.texts_in(steps)) or steps
     elif isinstance(value, dict) and isinstance(value.get("steps"), list):
@@ -177,16 +183,20 @@ def _in_named_field(name: str, kind: Holds, value: Any, depth: int) -> Found | N
     if not (found := _in_value(value, depth)):
         return None
     if not _has_text(found):
-        return absent
+        return _absent(name, kind)
     if found.evidence is Evidence.MARKED and not found.from_assistant:
         return found.under(name, Evidence.MARKED)
     if kind is Holds.ABOUT_REASONING and not _is_prose(found):
         return None
-    if _ONE_WORD.fullmatch(found.generations[0].full) and len(found.generations) == 1:
+    if _ONE_WORD.fullmatch(found.generations[0].text) and len(found.generations) == 1:
         return found.under(name, Evidence.REFERENCE)  # A category, such as "deductive".
     return found.under(
         name, Evidence.PERHAPS_NAMED if kind is Holds.PERHAPS_REASONING else Evidence.NAMED
     )
+
+
+def _absent(name: str, kind: Holds) -> Found | None:
+    return None if kind is Holds.ABOUT_REASONING else Found(Evidence.ABSENT, [_NOTHING], (name,))
 
 
 def _choose(candidates: list[Found], in_message: bool) -> Found:
@@ -211,19 +221,18 @@ def _strongest(parts: Sequence[Found]) -> Found:
 
 
 def _with_answer(named: Found, candidates: list[Found], record: Record) -> Found:
-    """Mark the reasoning as such, and put the answer that stands beside it in the full text."""
-    answers = [
-        each for each in candidates if not Evidence.ABSENT <= each.evidence <= Evidence.NAMED
-    ]
-    answer = _strongest(answers) if answers else _in_value(by_key(record).get("answer"), 1)
-    ends = answer.generations if answer else []
-    if len(ends) != len(named.generations):
-        ends = [_NOTHING] * len(named.generations)
+    """Give each generation the answer that stands beside its reasoning."""
+    others = [each for each in candidates if each.evidence not in _OWN_FIELD]
+    if others:
+        answers = [each.full for each in _strongest(others).generations]
+    else:
+        answer = by_key(record).get("answer")
+        answers = answer if isinstance(answer, list) else [answer]
+    if len(answers) != len(named.generations):
+        return named
     generations = [
-        Generation(each.passages, joined(each.full, end.full), each.question)
-        if each.passages == [each.full]
-        else each
-        for each, end in zip(named.generations, ends, strict=True)
+        Generation(reasoning, text, question, own or (answer if isinstance(answer, str) else ""))
+        for (reasoning, text, question, own), answer in zip(named.generations, answers, strict=True)
     ]
     return Found(named.evidence, generations, named.fields, named.from_assistant)
 
@@ -256,7 +265,7 @@ def _in_chat(turns: list[Any], depth: int) -> Found | None:
         best = best._replace(evidence=Evidence.REFERENCE)  # A prompt, with examples.
     generations = [each for reply in replies for each in reply.generations]
     # The path names the chat, since --field would take the other speakers' fields too.
-    return Found(best.evidence, generations, best.fields if best.fields[1:] else ("",), True)
+    return Found(best.evidence, generations, best.fields if best.fields[1:] else (), True)
 
 
 def _in_blocks(blocks: list[Any]) -> Found:
@@ -273,7 +282,7 @@ def _in_blocks(blocks: list[Any]) -> Found:
         return in_text("".join(answer))
     reasoning = joined(*thinking)
     generation = Generation([reasoning], joined(reasoning, *answer))
-    return Found(Evidence.MARKED if reasoning else Evidence.ABSENT, [generation], ("",), True)
+    return Found(Evidence.MARKED if reasoning else Evidence.ABSENT, [generation], (), True)
 
 
 def _asked(found: Found, question: str | None) -> Found:
@@ -283,9 +292,16 @@ def _asked(found: Found, question: str | None) -> Found:
     return found._replace(generations=asked)
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether it holds neither markers nor further fields."""
+    if isinstance(value, str):
+        return value[:1] not in "[{" and not thoughts(value)
+    return not isinstance(value, (list, dict))
+
+
 def _has_text(found: Found) -> bool:
-    return any(each.full and not each.full.isspace() for each in found.generations)
+    return any(each.text.strip() for each in found.generations)
 
 
 def _is_prose(found: Found) -> bool:
-    return any(_PROSE.match(each.full) for each in found.generations)
+    return any(_PROSE.match(each.text) for each in found.generations)

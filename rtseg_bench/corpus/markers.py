@@ -4,12 +4,17 @@ import re
 from itertools import pairwise
 
 _TAG = r"(?i:(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad))"
-_MARKER = re.compile(
-    rf"(?P<opener><{_TAG}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING|inner_prefix)\|>"
-    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought|<unused94>thought)"
-    rf"|</{_TAG}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING|inner_suffix)\|>"
-    r"|<channel\|>|<unused95>|(?P<turn_end><\|end\|>)"
+_OPENER = re.compile(
+    rf"<{_TAG}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING|inner_prefix)\|>"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought|<unused94>thought"
 )
+_CLOSER = re.compile(
+    rf"</{_TAG}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING|inner_suffix)\|>"
+    r"|<channel\|>|<unused95>"
+)
+# The end of a turn closes a passage only after an opener. With no group around the branches,
+# `re` skips ahead to their first characters.
+_MARKER = re.compile(rf"{_OPENER.pattern}|{_CLOSER.pattern}|<\|end\|>")
 # Harmony, decoded without its special tokens: the channels' names run into the text.
 _BARE_START = re.compile(r"\s*(?:assistant)?analysis(?=[A-Z]|.*assistantfinal)", re.S)
 _BARE_CHANNEL = re.compile(r"assistant(analysis|commentary|final)")
@@ -31,7 +36,7 @@ def thoughts(text: str) -> list[str]:
     >>> thoughts("The </think> tag ends it.")
     []
     """
-    if bare := _BARE_START.match(text):
+    if "analysis" in text[:_NEAR] and (bare := _BARE_START.match(text)):
         parts = ["analysis", *_BARE_CHANNEL.split(text[bare.end() :])]
         found = [parts[at + 1] for at in range(0, len(parts), 2) if parts[at] == "analysis"]
     elif "<" in text or "THINK]" in text or "◁" in text:
@@ -50,8 +55,8 @@ def _between_markers(text: str) -> list[str]:
         at, end = marker.span()
         fenced ^= text.count("```", seen, at) % 2 == 1
         seen = at
-        closer_next = bool(following and not following["opener"] and not following["turn_end"])
-        if marker["opener"]:
+        closer_next = bool(following and _CLOSER.match(following[0]))
+        if _OPENER.match(marker[0]):
             if start is not None and text[start : at + 1].lstrip() == text[at]:
                 start = end
             elif start is not None or fenced or _opener_is_mentioned(marker, closer_next):
@@ -72,7 +77,7 @@ def _between_markers(text: str) -> list[str]:
             continue
         if start is not None:
             found.append(text[start:at])
-        elif not found and not marker["turn_end"]:
+        elif not found and _CLOSER.match(marker[0]):
             found.append(text[:at])
         start, fenced = None, False
     return found if start is None else [*found, text[start:]]

@@ -16,6 +16,7 @@ _ROLES = {
 _THINKING_BLOCK = re.compile(r"(?:redacted.)?(?:thinking|reasoning|thought)", re.I)
 _THINKING_KEYS = ("reasoningContent", "reasoning_content", "reasoningText", "thinking", "reasoning")
 _TEXT_KEYS = (*_THINKING_KEYS, "text", "content", "value", "parts", "summary")
+_MAY_ASK = (*QUESTION_FIELDS, *CHAT_FIELDS, "contents")
 _HOLD_THE_QUESTION = ("doc", "request", "body", "model_input", "inputs", "data")
 
 
@@ -82,7 +83,7 @@ def joined(*texts: str) -> str:
 
 
 def question_in(fields: Record) -> str | None:
-    for key in (*QUESTION_FIELDS, *CHAT_FIELDS, "contents"):
+    for key in _MAY_ASK:
         if (value := fields.get(key)) is None:
             continue
         if isinstance(turns := unpacked(value), list) and any(map(role_of, turns)):

@@ -108,17 +108,19 @@ class Corpus:
             for each in found.generations
             for text in ([each.full] if self.read_options.full else each.passages)
         ]
+        field = found.fields[0] if found.fields else None
         for number, (text, asked) in enumerate(texts, 1):
             suffix = f"#{number}" if len(texts) > 1 else ""
             try:
                 check_length(text)
                 if not text or text.isspace():
-                    at = f" in {found.fields[0]!r}" if found.fields[0] else ""
+                    at = f" in {field!r}" if field else ""
                     raise InputError(f"the reasoning is empty{at}")
             except InputError as error:
                 self._skip(f"{place}, generation {number}" if suffix else place, error)
             else:
-                self._name_field(found.fields[0], place)
+                if field and field not in self._fields_read:
+                    self._name_field(field, place)
                 yield Item(
                     Trace(self._unique(record_id + suffix, place), text, asked), place, meta, kept
                 )
@@ -132,11 +134,9 @@ class Corpus:
         return find_reasoning(record, field)
 
     def _name_field(self, field: str, place: str) -> None:
-        named = self._fields_read
-        if field not in named and field and len(named) < _FIELDS_NAMED:
-            if not self.read_options.field:
-                log.info("Reading the field %r (first at %s); --field picks another.", field, place)
-            named.add(field)
+        if len(self._fields_read) < _FIELDS_NAMED and not self.read_options.field:
+            self._fields_read.add(field)
+            log.info("Reading the field %r (first at %s); --field picks another.", field, place)
 
     def _kept(self, record: Record, meta: Record, name: str, place: str) -> Any:
         for fields in (record, meta):

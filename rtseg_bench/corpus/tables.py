@@ -19,6 +19,8 @@ def csv_rows(file: TextStream, field: str | None) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     lines = iter(file)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
+    if not "".join(head).strip():
+        return
     above, delimiter, header = _find_header(head, field)
     rows = csv.reader(
         chain(head[above + 1 :], lines),

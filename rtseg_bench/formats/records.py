@@ -17,10 +17,17 @@ Rows = Iterator[tuple[str, Any]]
 """Each record's place in its file, and the record, or an InputError that says why not."""
 
 DEFAULT_ENCODING = "utf-8-sig"
+_NOT_JSON = {
+    "```": "a Markdown fence stands here",
+    "//": "JSON has no comments",
+    "#": "JSON has no comments",
+    "'": "JSON needs double quotes",
+}
 _PIECE = 2**16
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 _TOO_LONG = f"the record is longer than the limit of {MAX_RECORD_CHARACTERS:,} characters"
 _A_VALUE_A_LINE = re.compile(r"\s*+[\[{][^\r\n]*[\]}][^\S\r\n]*+[\r\n]\s*+[\[{]")
+_STARTS_A_LINE = re.compile(r"""\A\s*+[{"]|[\r\n]\{["']""")
 _SPANS_LINES = re.compile(r"\s*+(?:\[|\{(?:[^\r\n]*[^\s}])?[^\S\r\n]*+[\r\n]++(?!\{))")
 
 
@@ -49,9 +56,16 @@ def parse_json(data: bytes | str) -> Any:
         raise InputError("the text is not UTF-8; save it as UTF-8") from None
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        raise InputError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
+        raise InputError(f"not valid JSON: {_cause(error)} ({line}column {error.colno})") from None
     except (RecursionError, ValueError) as error:
         raise InputError(str(error)) from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 3]
+    if before == "," and rest.startswith(("}", "]")):
+        return "a comma follows the last item"
+    return next((cause for start, cause in _NOT_JSON.items() if rest.startswith(start)), error.msg)
 
 
 def as_record(value: Any) -> Record:
@@ -80,7 +94,10 @@ def json_rows(text: TextStream, keeps_whole: Callable[[Any], bool] = lambda _: F
 
     An array gives its items, unless `keeps_whole` says of the first that they make one record.
     """
-    if _A_VALUE_A_LINE.match(text.head) or not _SPANS_LINES.match(text.head):
+    head = text.head
+    if _A_VALUE_A_LINE.match(head) or (
+        _STARTS_A_LINE.search(head) and not _SPANS_LINES.match(head)
+    ):
         return _lines(text, keeps_whole)
     return _values(text, keeps_whole)
 
@@ -145,7 +162,7 @@ def _values(file: TextStream, keeps_whole: Callable[[Any], bool]) -> Rows:
             if ended or not cut_short:
                 line += text.count("\n", at, error.pos)
                 early = error.pos == len(text) or error.msg.startswith("Unterminated")
-                cause = "the file ends too early" if early else error.msg
+                cause = "the file ends too early" if early else _cause(error)
                 raise InputError(f"line {line}: not valid JSON: {cause}") from None
             if len(text) - at > MAX_RECORD_CHARACTERS:
                 raise InputError(f"line {line}: {_TOO_LONG}") from None

@@ -26,9 +26,9 @@ class TextStream:
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}") from None
         self.head = self._rest.read(_HEAD_CHARACTERS)
-        if "\0" in self.head:
+        if self.head.count("\0") > 1 + len(self.head) // 100:
             raise InputError(
-                f"it holds NUL bytes, so it is not {self._encoding.upper()} text;"
+                f"it is full of NUL bytes, so it is not {self._encoding.upper()} text;"
                 f" {_NAME_THE_ENCODING}; save a workbook as CSV, and unpack an archive"
             )
         if self.head.endswith("\r"):

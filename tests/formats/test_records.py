@@ -62,3 +62,18 @@ def test_another_encoding_is_never_guessed(tmp_path, encoding):
 def test_utf_8_takes_a_byte_order_mark(tmp_path):
     (path := tmp_path / "a.json").write_text("{}", "utf-8-sig")
     assert read_records(path, "UTF8")[0][1] == parse_json(path.read_bytes()) == {}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('```json\n[\n {"a": 1}\n]\n```', "line 1: .*Markdown fence"),
+        ('{"a": 1}\n// more\n', "line 2: .*no comments"),
+        ('{"a": 1,}', "a comma follows the last item"),
+        ("{'a': 1}", "double quotes"),
+    ],
+)
+def test_what_is_nearly_json_is_named(tmp_path, content, cause):
+    (path := tmp_path / "a.json").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_records(path)
