@@ -1,13 +1,12 @@
 """The best hypothesis for each premise: float32's answer, at close to a short type's speed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from rtseg_bench import Arrays, Context, InputError, digest
+from rtseg_bench import Context
 from rtseg_segmenters.models.checkpoint import Checkpoint
-from rtseg_segmenters.models.nli import Pair, load
+from rtseg_segmenters.models.nli import ENTAILMENT, Pair, cached_logits
 
 # A label this close to the best is scored again in float32. A margin must exceed what rounding
 # can move the gap between two logits, which the parity check measures.
@@ -16,7 +15,7 @@ DEFAULT_NEAR_TIE = 0.5
 
 
 class Scorer:
-    """Scores pairs through the cache, and loads the model only for those that it lacks."""
+    """Entailment logits, through the cache."""
 
     def __init__(self, checkpoint: Checkpoint, context: Context) -> None:
         self.checkpoint = checkpoint
@@ -34,7 +33,7 @@ class Scorer:
             places = zip(rows.tolist(), columns.tolist(), strict=True)
             pairs = [(premises[row], hypotheses[column]) for row, column in places]
             scores[rows] = -np.inf
-            scores[rows, columns] = self._score(pairs, "float32")[:, 0] - np.take(priors, columns)
+            scores[rows, columns] = self._score(pairs, "float32")[0] - np.take(priors, columns)
         return scores.argmax(axis=1), truncated
 
     def table(
@@ -42,22 +41,13 @@ class Scorer:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Entailment logits, a row for each premise, and whether the premise was cut."""
         pairs = [(premise, hypothesis) for premise in premises for hypothesis in hypotheses]
-        table = self._score(pairs, dtype).reshape(len(premises), len(hypotheses), 2)
-        return table[..., 0], table[..., 1].max(axis=1) > 0
+        shape = len(premises), len(hypotheses)
+        logits, truncated = self._score(pairs, dtype)
+        return logits.reshape(shape), truncated.reshape(shape).max(axis=1)
 
-    def _score(self, pairs: Sequence[Pair], dtype: str) -> np.ndarray:
-        model_key = digest("nli", replace(self.checkpoint, dtype=dtype).key)
-        keys = [digest(model_key, *pair) for pair in pairs]
-        entries = self.context.cache.fetch(keys, pairs, lambda new: self._compute(new, dtype))
-        return np.array([entry["pair"] for entry in entries]).reshape(-1, 2)
-
-    def _compute(self, pairs: Sequence[Pair], dtype: str) -> list[Arrays]:
-        with self.context.loading():
-            model = load(self.checkpoint)
-        logits, truncated = model.score(pairs, dtype)
-        if dtype == "float32" and not np.isfinite(logits).all():
-            raise InputError(f"{self.checkpoint.name} gives logits that are not finite")
-        return [{"pair": row} for row in np.column_stack([logits, truncated])]
+    def _score(self, pairs: Sequence[Pair], dtype: str) -> tuple[np.ndarray, np.ndarray]:
+        logits, truncated = cached_logits(self.checkpoint, self.context, pairs, dtype)
+        return logits[:, ENTAILMENT], truncated
 
 
 def near_ties(scores: np.ndarray, margin: float) -> np.ndarray:

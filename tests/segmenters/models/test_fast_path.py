@@ -72,7 +72,7 @@ def assert_own_entailment(folder):
     tokenizer, pairs = AutoTokenizer.from_pretrained(folder), [(text, "A plan.") for text in TEXTS]
     expected = [model(**tokenizer(*pair, return_tensors="pt")).logits[0, 2] for pair in pairs]
     found, _ = nli.load(resolve(folder)).score(pairs, "float32")
-    np.testing.assert_allclose(found, expected, atol=1e-4)
+    np.testing.assert_allclose(found[:, nli.ENTAILMENT], expected, atol=1e-4)
 
 
 @torch.no_grad()

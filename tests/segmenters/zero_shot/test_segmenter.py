@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.parity.zero_shot import reference_pipeline
 from rtseg_bench import GENERIC, InputError, OutputCache, Runner, Trace, load_benchmark
+from rtseg_segmenters.models import nli
 from rtseg_segmenters.units import base_units
 from rtseg_segmenters.zero_shot import scorer
 from rtseg_segmenters.zero_shot.reference import REFERENCE_UNITS
@@ -25,7 +26,7 @@ def runner(tiny_bart):
 
 @pytest.fixture
 def forbid_loading(monkeypatch):
-    return lambda: monkeypatch.setattr(scorer, "load", lambda _: pytest.fail("loaded weights"))
+    return lambda: monkeypatch.setattr(nli, "load", lambda _: pytest.fail("loaded weights"))
 
 
 @pytest.mark.parametrize("unit", ["sent", "clause"])
@@ -86,10 +87,10 @@ def test_the_generic_labels_are_free_after_the_rf_ones(runner, forbid_loading):
 def test_the_weights_load_once_and_quietly(tiny_nli, capfd):
     model = tiny_nli()
     capfd.readouterr()
-    before = scorer.load.cache_info().misses
+    before = nli.load.cache_info().misses
     for name in ("zeroshot-rf", "zeroshot-ta"):
         Runner(name, {"model_name": model}).segmenter.segment([Trace("t", "x" * 500)])
-    assert scorer.load.cache_info().misses == before + 1
+    assert nli.load.cache_info().misses == before + 1
     assert capfd.readouterr() == ("", "")
 
 

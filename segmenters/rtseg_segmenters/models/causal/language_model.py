@@ -49,7 +49,12 @@ class LanguageModel:
         def reduce(index: int, states: list[Tensor]) -> Arrays:
             tokens, vocabulary = traces[index], self._config.vocab_size
             found = token_signals(
-                states[0][:-1], tokens.trace, self._pass.logits, vocabulary, top_k
+                states[0][:-1],
+                tokens.trace,
+                self._pass.logits,
+                vocabulary,
+                top_k,
+                tokens.separators,
             )
             return found | {"ends": tokens.ends}
 

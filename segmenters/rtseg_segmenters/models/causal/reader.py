@@ -26,6 +26,12 @@ class Signals(NamedTuple):
     """The Jensen-Shannon distance from the previous token's top-k distribution; 0 at first."""
 
 
+class SeparatorGaps(NamedTuple):
+    ends: np.ndarray
+    gap: np.ndarray
+    """The best log-probability of "Step" or " Step", less that of the trace's own token."""
+
+
 class PooledStates(NamedTuple):
     means: np.ndarray
     """float32 [spans, layers, hidden]; zeros for a span without tokens."""
@@ -47,13 +53,13 @@ class Reader:
         self._key = digest(self._checkpoint.key, options.system_prompt, options.max_kv_tokens)
 
     def signals(self, traces: Sequence[Trace], top_k: int = DEFAULT_TOP_K) -> list[Signals]:
-        found = self._fetch(
-            traces,
-            [top_k] * len(traces),
-            "signals",
-            lambda model, tokens, _: model.signals(tokens, top_k),
-        )
+        found = self._token_arrays(traces, top_k)
         return [Signals(*(arrays[name] for name in Signals._fields)) for arrays in found]
+
+    def separator_gaps(self, traces: Sequence[Trace]) -> list[SeparatorGaps]:
+        """From the same pass as `signals`, and the same entry in the cache."""
+        found = self._token_arrays(traces, DEFAULT_TOP_K)
+        return [SeparatorGaps(arrays["ends"], arrays["gap"]) for arrays in found]
 
     def pooled_states(
         self,
@@ -78,6 +84,14 @@ class Reader:
             )
             for arrays in found
         ]
+
+    def _token_arrays(self, traces: Sequence[Trace], top_k: int) -> list[Arrays]:
+        return self._fetch(
+            traces,
+            [top_k] * len(traces),
+            "signals",
+            lambda model, tokens, _: model.signals(tokens, top_k),
+        )
 
     def _fetch(
         self,

@@ -21,18 +21,20 @@ def token_signals(
     head: Callable[[Tensor], Tensor],
     vocabulary: int,
     top_k: int,
+    separators: Sequence[int] = (),
 ) -> Arrays:
-    """Surprisal, entropy and top-k shift, where each state predicts the target beside it."""
+    """Surprisal, entropy, top-k shift and separator gap; each state predicts its target."""
     if not targets:
-        return dict.fromkeys(("surprisal", "entropy", "shift"), np.zeros(0, np.float32))
+        return dict.fromkeys(("surprisal", "entropy", "shift", "gap"), np.zeros(0, np.float32))
     chunks = CPU_CHUNKS if states.is_cpu else ACCELERATOR_CHUNKS
     made, reduced = (max(1, size // vocabulary) for size in chunks)
     wanted = torch.tensor(targets, device=states.device)[:, None]
+    rivals = torch.tensor(separators, dtype=torch.int64, device=states.device)
     top_k = min(top_k, vocabulary)
     # Filled in place: small results kept between the large logits would fragment the heap, by
     # gigabytes on a long trace.
     outputs = [
-        *torch.empty(2, len(targets), device=states.device),
+        *torch.empty(3, len(targets), device=states.device),
         torch.empty(len(targets), top_k, dtype=torch.int32, device=states.device),
         torch.empty(len(targets), top_k, device=states.device),
     ]
@@ -40,17 +42,22 @@ def token_signals(
     for rows in states.split(made):
         for logits in head(rows).split(reduced):
             span = slice(done, done := done + len(logits))
-            parts = _reduce(logits, wanted[span].to(logits.device), top_k)
+            parts = _reduce(logits, wanted[span].to(logits.device), rivals.to(logits.device), top_k)
             for output, part in zip(outputs, parts, strict=True):
                 output[span] = part
-    surprisal, entropy, *tops = (output.cpu() for output in outputs)
+    surprisal, entropy, gap, *tops = (output.cpu() for output in outputs)
     _check_finite(surprisal + entropy)
     shifts = [
         _shifts(*(top[start : start + SHIFT_CHUNK + 1].numpy() for top in tops))
         for start in range(0, len(targets), SHIFT_CHUNK)
     ]
     shift = np.concatenate([[0], *shifts]).astype(np.float32)
-    return {"surprisal": surprisal.numpy(), "entropy": entropy.numpy(), "shift": shift}
+    return {
+        "surprisal": surprisal.numpy(),
+        "entropy": entropy.numpy(),
+        "shift": shift,
+        "gap": gap.numpy(),
+    }
 
 
 def span_means(states: Sequence[Tensor], token_spans: np.ndarray) -> Arrays:
@@ -64,16 +71,17 @@ def span_means(states: Sequence[Tensor], token_spans: np.ndarray) -> Arrays:
     return {"means": means.view(torch.int16).numpy(), "counts": np.diff(token_spans)[:, 0]}
 
 
-def _reduce(logits: Tensor, targets: Tensor, top_k: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def _reduce(logits: Tensor, targets: Tensor, separators: Tensor, top_k: int) -> tuple[Tensor, ...]:
     logits = logits.float()
     top_logits, top_ids = _top(logits, top_k)
     # The floor keeps a token that the model rules out from giving 0 times infinity.
     logits = logits.sub_(top_logits[:, :1]).clamp_(min=-1e4)
     shares = logits.softmax(-1)
     log_total = -shares.gather(1, top_ids[:, :1])[:, 0].log()
-    surprisal = log_total - logits.gather(1, targets)[:, 0]
+    true = logits.gather(1, targets)[:, 0]
+    gap = (logits[:, separators].amax(1) if len(separators) else true) - true
     entropy = log_total - shares.mul_(logits).sum(-1)
-    return surprisal, entropy, top_ids, top_logits
+    return log_total - true, entropy, gap, top_ids, top_logits
 
 
 def _top(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:

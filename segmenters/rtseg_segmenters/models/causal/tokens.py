@@ -16,6 +16,7 @@ from rtseg_bench import InputError, Trace, pretrained
 _FIXED_DATE = "{% macro strftime_now(format) %}2025-01-01{% endmacro %}"
 # The names under which chat templates look for a reply's reasoning.
 _REASONING_FIELDS = ("thinking", "reasoning_content", "reasoning")
+_SEPARATORS = ("Step", " Step")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Tokens:
     shared: int = 0
     """How many of the prompt's first tokens come before any question."""
     shortened: bool = False
+    separators: Sequence[int] = ()
+    """The ids with which the model would announce a new step."""
 
 
 class Encoder:
@@ -45,6 +48,7 @@ class Encoder:
         self._plain.no_truncation()
         self._plain.no_padding()
         self._opening = self._reasoning_opening() if tokenizer.chat_template else []
+        self._separators = [token for word in _SEPARATORS for token in self._first_token(word)]
         self._prompt = lru_cache(maxsize=64)(self._encode_prompt)
 
     def encode(self, trace: Trace, system_prompt: str, max_kv_tokens: int | None) -> Tokens:
@@ -60,7 +64,15 @@ class Encoder:
 
         pairs = zip(prompt[:-1], self._prompt(system_prompt, "?"), strict=False)
         shared = [*(own == other for own, other in pairs), False].index(False)
-        return Tokens(prompt, encoding.ids, ends, window, shared, shortened)
+        return Tokens(prompt, encoding.ids, ends, window, shared, shortened, self._separators)
+
+    def _first_token(self, word: str) -> list[int]:
+        """The id that holds the word's first letter, unless the tokenizer drops that."""
+        encoding = self._plain.encode(word, add_special_tokens=False)
+        letter = len(word) - len(word.lstrip())
+        pairs = zip(encoding.ids, encoding.offsets, strict=True)
+        # A space that the tokenizer adds has the first letter's offsets too, and comes before it.
+        return [token for token, (start, end) in pairs if start <= letter < end][-1:]
 
     def _encode_prompt(self, system_prompt: str, question: str) -> Sequence[int]:
         turns = {"system": system_prompt, "user": question}
