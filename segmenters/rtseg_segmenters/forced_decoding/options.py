@@ -21,6 +21,15 @@ class EntropyOptions(SurprisalOptions):
     window: int = Field(30, ge=1, description=_MEAN_WINDOW)
 
 
+class SeparatorOptions(ReaderOptions):
+    quantile: float = Field(90, ge=0, le=100, description="Cut above this percentile of the tokens")
+    prior_weight: float = Field(2, ge=0, description="What punctuation adds to a token's z-score")
+
+
+class ConfidenceOptions(ReaderOptions):
+    quantile: float = Field(2, ge=0, le=100, description="Percentage of the tokens to cut before")
+
+
 class TopKShiftOptions(ReaderOptions):
     window: int = Field(15, ge=0, description="Tokens at each end of the trace that get no cut")
     quantile: float = Field(90, ge=0, le=100, description="Cut above this percentile of the shifts")

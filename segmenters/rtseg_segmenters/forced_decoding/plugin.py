@@ -1,8 +1,10 @@
-"""Registers `surprisal`, `entropy` and `topk-shift`. Imports no torch."""
+"""Registers the forced-decoding segmenters. Imports no torch."""
 
 from rtseg_bench import SegmenterSpec, hookimpl
 from rtseg_segmenters.forced_decoding.options import (
+    ConfidenceOptions,
     EntropyOptions,
+    SeparatorOptions,
     SurprisalOptions,
     TopKShiftOptions,
 )
@@ -42,5 +44,32 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             description="Cuts where a language model's likeliest next tokens change most",
             tuned_on=(),
             search_space={"quantile": _QUANTILES, "window": (1, 6, 15)},
+        ),
+        SegmenterSpec(
+            "flatness",
+            f"{_ENGINES}:Flatness",
+            SurprisalOptions,
+            description="Cuts where mean surprisal shifts after a flat stretch",
+            tuned_on=(),
+            search_space=_MEAN_SHIFT_SPACE,
+        ),
+        SegmenterSpec(
+            "separator",
+            f"{_ENGINES}:Separator",
+            SeparatorOptions,
+            description='Cuts where a language model would rather write "Step"',
+            tuned_on=(),
+            search_space={
+                "quantile": (85, 90, 93, 95, 96, 97, 98, 99),
+                "prior_weight": (0, 2, 4, 8),
+            },
+        ),
+        SegmenterSpec(
+            "confidence",
+            f"{_ENGINES}:Confidence",
+            ConfidenceOptions,
+            description="Cuts before the tokens that a language model finds least likely",
+            tuned_on=(),
+            search_space={"quantile": (0.5, 1, 2, 4, 8, 16, 32)},
         ),
     ]

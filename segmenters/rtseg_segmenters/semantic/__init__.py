@@ -1,1 +1,1 @@
-"""Cut where a unit's embedding moves away from that of the running segment."""
+"""Segmenters that compare what units mean: by their embeddings, or by entailment."""

@@ -1,6 +1,9 @@
-"""The boundaries, from cached embeddings."""
+"""What the segmenters that read a cached embedding of each unit share."""
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -8,13 +11,15 @@ from rtseg_bench import Arrays, Context, InputError, Segment, Segmenter, Trace, 
 from rtseg_segmenters.models import embeddings
 from rtseg_segmenters.models.checkpoint import Checkpoint
 from rtseg_segmenters.models.unit_texts import unit_texts
-from rtseg_segmenters.semantic.plugin import SemanticShiftOptions
+from rtseg_segmenters.semantic.options import EmbeddingOptions
+
+OwnOptions = TypeVar("OwnOptions", bound=EmbeddingOptions)
 
 
-class SemanticShiftSegmenter(Segmenter):
+class EmbeddingSegmenter(Segmenter, Generic[OwnOptions]):
     batch_characters = 200_000
 
-    def __init__(self, options: SemanticShiftOptions, context: Context) -> None:
+    def __init__(self, options: OwnOptions, context: Context) -> None:
         self.options = options
         self.context = context
         self.checkpoint = Checkpoint.resolve(options, context)
@@ -30,24 +35,15 @@ class SemanticShiftSegmenter(Segmenter):
             self.context.counts["truncated_units"] += truncated
         vectors = (entry["vector"] for entry in entries)
         return [
-            tiled(trace.text, list(self._openings(list(found), vectors)))
+            tiled(trace.text, list(self.openings(list(found), list(islice(vectors, len(found))))))
             for trace, found in zip(traces, units, strict=True)
         ]
 
-    def _openings(
-        self, spans: Sequence[tuple[int, int]], vectors: Iterator[np.ndarray]
-    ) -> Iterator[Segment]:
-        """The first unit of each segment, scored by its cosine distance from the segment before."""
-        running = None
-        for span, vector in zip(spans, vectors, strict=False):
-            if running is None:
-                yield Segment(*span)
-                running = vector
-            elif (cosine := vector @ running / np.linalg.norm(running)) < self.options.threshold:
-                yield Segment(*span, score=1 - float(cosine))
-                running = vector
-            else:
-                running = running + vector
+    @abstractmethod
+    def openings(
+        self, spans: Sequence[tuple[int, int]], vectors: Sequence[np.ndarray]
+    ) -> Iterable[Segment]:
+        """The first unit of each segment."""
 
     def _embed(self, texts: Sequence[str]) -> list[Arrays]:
         with self.context.loading():
