@@ -1,11 +1,12 @@
 import json
 from collections.abc import Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import Annotated, Any
 
 from typer import Option
 
 from rtseg_bench.cli import flags
+from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.privacy import without_secrets
 from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, load_benchmarks
 from rtseg_bench.formats.records import DEFAULT_ENCODING
@@ -13,6 +14,9 @@ from rtseg_bench.plugins.options import as_setting
 from rtseg_bench.plugins.settings import Typed, parse_value, split_setting
 from rtseg_bench.running import weights_log
 from rtseg_bench.running.runner import Runner
+
+# One more would give more subsets than a sweep takes settings.
+_MAX_POOL = 13
 
 
 def command(
@@ -27,11 +31,21 @@ def command(
             help="Values to try, or a JSON list of them; else the segmenter's own grid. Repeats.",
         ),
     ] = [],
+    subsets: Annotated[
+        list[str],
+        Option(
+            "--subsets",
+            metavar="KEY=A,B,...",
+            show_default=False,
+            help="Also try every list of two or more of these, such as fusion's members. Repeats.",
+        ),
+    ] = [],
     metric: Annotated[
         str, Option("--metric", metavar="NAME", help="What to optimise.")
     ] = "boundary_f1",
     model: flags.Model = None,
     settings: flags.Settings = [],
+    name: flags.Name = None,
     encoding: flags.Encoding = DEFAULT_ENCODING,
     limit: flags.Limit = None,
     tolerance: flags.Tolerance = DEFAULT_TOLERANCE,
@@ -48,18 +62,21 @@ def command(
     from rtseg_bench.metrics.catalogue import metric_named
     from rtseg_bench.results.store import save_result
 
+    if name is not None and (len(set(segmenters)) > 1 or not name.strip()):
+        raise InputError("a name must not be blank, and goes with one segmenter")
     target = metric_named(metric)
     splits = load_benchmarks(benchmarks, limit, encoding)
     searched = ["--metric", target.name, *(word for axis in grid for word in ("--grid", axis))]
+    searched += [word for axis in subsets for word in ("--subsets", axis)]
     results = []
     with (
         weights_log.recording(),
         flags.on_ray(flags.make_runners(segmenters, settings, model, no_cache)) as runners,
     ):
         for runner, split in product(runners, splits):
-            choices = settings_of(runner, _grid(runner, grid))
+            choices = settings_of(runner, _grid(runner, grid) | _subsets(runner, subsets))
             with progress() as update:
-                result = sweep(runner, choices, split, target, tolerance, tuned_on, update)
+                result = sweep(runner, choices, split, target, tolerance, tuned_on, update, name)
             arguments = runner_arguments(runner, result.segmenter.source) + searched
             result.command = without_secrets(
                 result.command_for("sweep", *arguments, tuned_on=tuned_on)
@@ -78,6 +95,17 @@ def _grid(runner: Runner, axes: Sequence[str]) -> dict[str, Sequence[Any]]:
         space = runner.spec.search_space
         return {key: values for key, values in space.items() if key not in runner.setup.values}
     return {key: _values(runner, key, text) for key, text in map(split_setting, axes)}
+
+
+def _subsets(runner: Runner, axes: Sequence[str]) -> dict[str, Sequence[Any]]:
+    grid: dict[str, Sequence[Any]] = {}
+    for key, text in map(split_setting, axes):
+        pool = _values(runner, key, text)
+        if not 2 <= len(pool) <= _MAX_POOL:
+            raise InputError(f"--subsets takes 2 to {_MAX_POOL} values; {key} has {len(pool)}")
+        sizes = range(2, len(pool) + 1)
+        grid[key] = [list(subset) for size in sizes for subset in combinations(pool, size)]
+    return grid
 
 
 def _values(runner: Runner, key: str, text: str) -> list[Any]:

@@ -51,6 +51,7 @@ def sweep(
     tolerance: int,
     tuned_on: Sequence[str] = (),
     progress: Progress = lambda *_: None,
+    name: str | None = None,
 ) -> Result:
     """Each fold is cut with the setting that is best on the other folds."""
     folds = folds_to_learn_from([benchmark])
@@ -62,6 +63,8 @@ def sweep(
     trials: list[Trial] = []
     losses: dict[int | None, list[float]] = {fold: [] for fold in (None, *range(FOLDS))}
     info, training = segmenter_info(runner, tuned_on), Training(knows_benchmark=True)
+    # The grid may replace the runner's own members, so these come from the settings alone.
+    info.developed_on, info.model, info.other_models = [], None, []
     with TemporaryDirectory() as scratch:
         refits = _Refits(benchmark, visible, Path(scratch))
         for setting, variant in zip(settings, variants, strict=True):
@@ -88,8 +91,10 @@ def sweep(
     traces = [gold.trace for gold in benchmark.traces]
     answers = {index: variants[index].predict(traces) for index in set(best.values())}
     chosen = [answers[best[folds.of(trace)]][index] for index, trace in enumerate(traces)]
+    schemas = {variants[best[folds.of(trace)]].schema for trace in traces} - {None}
+    info.label_schema = schemas.pop() if len(schemas) == 1 else None
 
-    info.name += "-tuned"
+    info.name, info.named = name or f"{info.name}-tuned", name is not None
     result = assemble(benchmark, chosen, info, training, Usage(), tolerance)
     result.hardware = runner.backend.describe().hardware
     result.sweep = Sweep(
@@ -147,6 +152,8 @@ def _inherit(info: SegmenterInfo, variant: Runner, *, stated: bool) -> None:
     """A setting may bring members of its own."""
     own = variant.backend.describe()
     info.developed_on = list(dict.fromkeys([*info.developed_on, *own.developed_on]))
+    models = list(dict.fromkeys(filter(None, [info.model, *info.other_models, *own.models])))
+    info.model, info.other_models = next(iter(models), None), models[1:]
     known = info.tuned_on is not None and (stated or own.tuning_is_declared)
     info.tuned_on = list(dict.fromkeys([*(info.tuned_on or ()), *own.tuned_on])) if known else None
 

@@ -1,19 +1,53 @@
 """The built-in segmenters, and `RTSeg`, which calls any segmenter from Python."""
 
+from rtseg_segmenters.rt_seg_names import (
+    OffsetFusionFuzzy,
+    OffsetFusionGraph,
+    OffsetFusionIntersect,
+    OffsetFusionMerge,
+    OffsetFusionVoting,
+    RTBERTopicSegmentation,
+    RTEmbeddingBasedSemanticShift,
+    RTEntailmentBasedSegmentation,
+    RTLLMArgument,
+    RTLLMEntropy,
+    RTLLMFlatnessBreak,
+    RTLLMForcedDecoderBased,
+    RTLLMReasoningFlow,
+    RTLLMSegUnitBased,
+    RTLLMSurprisal,
+    RTLLMThoughtAnchor,
+    RTLLMTopKShift,
+    RTNewLine,
+    RTNewLineVerbose,
+    RTRuleRegex,
+    RTZeroShotSeqClassification,
+    RTZeroShotSeqClassificationRF,
+    RTZeroShotSeqClassificationTA,
+)
 from rtseg_segmenters.rtseg import RTSeg, Segmentation
 
-# RT-SEG's names for the engines.
-RTLLMSurprisal = "surprisal"
-RTLLMEntropy = "entropy"
-RTLLMTopKShift = "topk-shift"
-RTZeroShotSeqClassification = "zeroshot"
-RTZeroShotSeqClassificationRF = "zeroshot-rf"
-RTZeroShotSeqClassificationTA = "zeroshot-ta"
-
 __all__ = [
+    "OffsetFusionFuzzy",
+    "OffsetFusionGraph",
+    "OffsetFusionIntersect",
+    "OffsetFusionMerge",
+    "OffsetFusionVoting",
+    "RTBERTopicSegmentation",
+    "RTEmbeddingBasedSemanticShift",
+    "RTEntailmentBasedSegmentation",
+    "RTLLMArgument",
     "RTLLMEntropy",
+    "RTLLMFlatnessBreak",
+    "RTLLMForcedDecoderBased",
+    "RTLLMReasoningFlow",
+    "RTLLMSegUnitBased",
     "RTLLMSurprisal",
+    "RTLLMThoughtAnchor",
     "RTLLMTopKShift",
+    "RTNewLine",
+    "RTNewLineVerbose",
+    "RTRuleRegex",
     "RTSeg",
     "RTZeroShotSeqClassification",
     "RTZeroShotSeqClassificationRF",
