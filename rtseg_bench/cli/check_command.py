@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from rtseg_bench.cli import flags
+from rtseg_bench.cli.boundary_examples import Quote, show_boundaries
 from rtseg_bench.core.files import write_atomically
 
 _SIDE = "A baseline file, or a result file or folder."
@@ -34,6 +35,7 @@ def command(
     markdown: Annotated[
         Path | None, Option("--markdown", metavar="FILE", help="Write a Markdown summary.")
     ] = None,
+    quote: Quote = None,
     as_json: flags.Json = False,
 ) -> None:
     """Fail if results are worse than a baseline."""
@@ -41,6 +43,7 @@ def command(
     from rtseg_bench.report.gate import as_junit, as_markdown, as_text
     from rtseg_bench.results.gate.baseline import load_entries, write_baseline
     from rtseg_bench.results.gate.judge import exit_code, judge
+    from rtseg_bench.results.gate.matching import match
     from rtseg_bench.results.gate.tolerances import parse_tolerances
     from rtseg_bench.results.store import NoResultsError
 
@@ -54,7 +57,9 @@ def command(
         actual = load_entries(current)
     except NoResultsError:
         actual = []
-    findings = judge(expected, actual, allowed, two_sided=two_sided)
+    matches = match(expected, actual)
+    by_result = judge(expected, matches, allowed, two_sided=two_sided)
+    findings = [finding for own in by_result for finding in own]
     if junit:
         write_atomically(junit, as_junit(findings))
     if markdown:
@@ -63,4 +68,10 @@ def command(
         show_json([asdict(finding) for finding in findings])
     else:
         show(as_text(findings))
+        failures = (
+            (f"{own[0].segmenter} on {own[0].benchmark}", result, before.starts, after.starts)
+            for before, after, own in zip(expected, matches, by_result, strict=True)
+            if after and exit_code(own) == 1 and (result := after.result or before.result)
+        )
+        show_boundaries(failures, quote)
     raise typer.Exit(exit_code(findings))

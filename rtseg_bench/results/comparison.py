@@ -1,17 +1,21 @@
 """Paired tests between results."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rtseg_bench.core.errors import IncomparableError, InputError
 from rtseg_bench.metrics.catalogue import Metric
 from rtseg_bench.results.model import Result
-from rtseg_bench.statistics.changes import TraceChange, trace_changes, trace_values
+from rtseg_bench.statistics.bootstrap import Interval, difference_interval
+from rtseg_bench.statistics.changes import Change, changes, label_values, trace_values
 from rtseg_bench.statistics.paired import ALPHA, Sample, holm
 from rtseg_bench.statistics.questions import question_tallies
 
 log = logging.getLogger(__name__)
+
+Group = tuple[str, str]
+"""A `meta` field and one of its values."""
 
 
 @dataclass(frozen=True)
@@ -19,12 +23,17 @@ class Comparison:
     a: Result
     b: Result
     metric: Metric
+    group: Group | None
     a_value: float
     b_value: float
+    interval: Interval | None
+    """For B less A."""
     p: float
     p_holm: float
-    changes: list[TraceChange]
+    traces: list[Change]
     """Largest first."""
+    labels: list[Change]
+    """Of each label's F1, for a label metric."""
 
     @property
     def verdict(self) -> str:
@@ -35,14 +44,18 @@ class Comparison:
 
 
 def compare(
-    baselines: Sequence[Result], others: Sequence[Result], metrics: Sequence[Metric]
+    baselines: Sequence[Result],
+    others: Sequence[Result],
+    metrics: Sequence[Metric],
+    by: Sequence[str] = (),
 ) -> list[Comparison]:
     """Tests each pair on each metric that both have, and corrects for the number of tests."""
     tests = [
         test
         for a, b in _pairs(baselines, others)
         for metric in metrics
-        if (test := _test(a, b, metric))
+        for group, ids in _groups(a, b, by)
+        if (test := _test(a, b, metric, group, ids))
     ]
     if not tests:
         raise InputError(f"the results do not both have {' or '.join(m.name for m in metrics)}")
@@ -87,11 +100,28 @@ def signature_difference(a: str, b: str) -> str:
     )
 
 
-def _test(a: Result, b: Result, metric: Metric) -> Comparison | None:
-    a_value, b_value = metric.of(a.traces), metric.of(b.traces)
+def _groups(a: Result, b: Result, by: Sequence[str]) -> Iterator[tuple[Group | None, set[str]]]:
+    """The ids of all traces, then of each group. The signature allows the two `meta` to differ."""
+    metas = {trace.id: trace.meta for trace in a.traces}
+    yield None, set(metas)
+    for field in dict.fromkeys(by):
+        groups: dict[str, set[str]] = {}
+        for trace in b.traces:
+            value = (metas.get(trace.id, {}) | trace.meta).get(field, "(none)")
+            groups.setdefault(str(value), set()).add(trace.id)
+        yield from (((field, name), groups[name]) for name in sorted(groups))
+
+
+def _test(
+    a: Result, b: Result, metric: Metric, group: Group | None, ids: set[str]
+) -> Comparison | None:
+    old, new = ([trace for trace in side.traces if trace.id in ids] for side in (a, b))
+    a_value, b_value = metric.of(old), metric.of(new)
     if a_value is None or b_value is None:
         return None
-    first, second = (Sample(metric, question_tallies(metric, side.traces)) for side in (a, b))
-    p = first.p_value(second)
-    changes = trace_changes(trace_values(metric, a.traces), trace_values(metric, b.traces))
-    return Comparison(a, b, metric, a_value, b_value, p, p, changes)
+    first, second = question_tallies(metric, old), question_tallies(metric, new)
+    p = Sample(metric, first).p_value(Sample(metric, second))
+    interval = difference_interval(metric, first, second)
+    traces = changes(trace_values(metric, old), trace_values(metric, new))
+    labels = changes(label_values(old), label_values(new)) if metric.pooled else []
+    return Comparison(a, b, metric, group, a_value, b_value, interval, p, p, traces, labels)

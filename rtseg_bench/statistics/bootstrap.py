@@ -1,6 +1,6 @@
 """Seeded 95% intervals by the studentised bootstrap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,12 +15,16 @@ _TAILS = (0.025, 0.975)
 _ROUNDING = 1e-12
 _RESAMPLES_AT_ONCE = 250
 
+Interval = tuple[float, float]
+_Statistic = Callable[[np.ndarray], np.ndarray]
+"""Of summed tallies, along the last axis."""
+
 
 class Estimates(BaseModel, defer_build=True):
     """Every metric over a set of traces; None where it is undefined."""
 
     metrics: dict[str, float | None]
-    intervals: dict[str, tuple[float, float] | None]
+    intervals: dict[str, Interval | None]
 
 
 def estimate(scores: Sequence[TraceScore]) -> Estimates:
@@ -33,15 +37,29 @@ def estimate(scores: Sequence[TraceScore]) -> Estimates:
     )
 
 
-def interval(metric: Metric, tallies: np.ndarray) -> tuple[float, float] | None:
+def interval(metric: Metric, tallies: np.ndarray) -> Interval | None:
     """The interval for `metric`, from a row of tallies for each question; None under two."""
+    return _interval(metric.of_totals, metric.bounds, tallies)
+
+
+def difference_interval(metric: Metric, a: np.ndarray, b: np.ndarray) -> Interval | None:
+    """The interval for B less A. Each resample takes the same questions from both."""
+    width, reach = a.shape[1], metric.bounds[1] - metric.bounds[0]
+    return _interval(
+        lambda both: metric.of_totals(both[..., width:]) - metric.of_totals(both[..., :width]),
+        (-reach, reach),
+        np.hstack([a, b]),
+    )
+
+
+def _interval(statistic: _Statistic, bounds: Interval, tallies: np.ndarray) -> Interval | None:
     tallies = tallies[tallies.any(axis=1)]
     if len(tallies) < 2:
         return None
-    [value], [error] = _with_errors(metric, tallies, np.ones((1, len(tallies))))
+    [value], [error] = _with_errors(statistic, tallies, np.ones((1, len(tallies))))
     if np.isnan(value):
         return None
-    blocks = [_with_errors(metric, tallies, draws) for draws in _draws(len(tallies))]
+    blocks = [_with_errors(statistic, tallies, draws) for draws in _draws(len(tallies))]
     values, errors = np.concatenate(blocks, axis=1)
     defined = ~np.isnan(values)
     values, errors = values[defined], errors[defined]
@@ -51,7 +69,7 @@ def interval(metric: Metric, tallies: np.ndarray) -> tuple[float, float] | None:
     # the other side: else one odd question among perfect ones would give the whole range.
     furthest = np.where(values > value, values.min(), values.max())
     ends = np.where(spread, studentised, furthest)
-    low, high = np.quantile(ends, _TAILS).clip(*metric.bounds)
+    low, high = np.quantile(ends, _TAILS).clip(*bounds)
     return float(min(low, value)), float(max(high, value))
 
 
@@ -63,12 +81,12 @@ def _draws(questions: int) -> list[np.ndarray]:
     return np.split(draws.astype(float), RESAMPLES // _RESAMPLES_AT_ONCE)
 
 
-def _with_errors(metric: Metric, tallies: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """The metric of each resample, and its jackknife standard error."""
+def _with_errors(statistic: _Statistic, tallies: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """The statistic of each resample, and its jackknife standard error."""
     count = len(tallies)
     totals = draws @ tallies
-    values = metric.of_totals(totals)
-    shifts = metric.of_totals(totals[:, None] - tallies) - values[:, None]
+    values = statistic(totals)
+    shifts = statistic(totals[:, None] - tallies) - values[:, None]
     shifts = np.where((draws > 0) & np.isfinite(shifts), shifts, 0)
     shifts -= (draws * shifts).sum(1, keepdims=True) / count
     return np.stack([values, np.sqrt((draws * shifts**2).sum(1) * (count - 1) / count)])

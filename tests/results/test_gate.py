@@ -4,6 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from rtseg_bench import load_benchmark
+from rtseg_bench.formats.trace_format import gold_record
+
 TEXT = "Plan it all. Do it all. Check it all."
 GOLD = [
     {"text": "Plan it all.", "label": "Planning"},
@@ -20,7 +23,8 @@ def run(cli, jsonl):
     """Runs a segmenter whose answer for the odd trace, and for the others, can be chosen."""
 
     def run(out, odd=RIGHT, others=RIGHT, *flags, gold=GOLD):
-        records = [{"id": str(n), "text": f"{TEXT} {n}", "segments": gold} for n in range(9)]
+        plain = {"segments": gold, "meta": {"kind": "plain"}}
+        records = [{"id": str(n), "text": f"{TEXT} {n}"} | plain for n in range(9)]
         jsonl("gold.jsonl", *records, {"id": ODD_ID, "text": f"{TEXT} !", "segments": gold})
         Path(out).mkdir(exist_ok=True)
         source = f"def cut(text, size=1):\n    return {odd} if '!' in text else {others}\n"
@@ -143,3 +147,103 @@ def test_compare_refuses_other_scoring(cli, run):
     run("strict", RIGHT, RIGHT, "--tolerance", 0)
     finished = cli("compare", "right", "strict")
     assert (finished.code, "the tolerance differs (3 against 0)" in finished.err) == (3, True)
+
+
+@pytest.fixture
+def at_a_desk(monkeypatch):
+    for name in ("CI", "TF_BUILD", "BUILD_NUMBER"):
+        monkeypatch.delenv(name, raising=False)
+
+
+LOST = "offset 24: Plan it all. Do it all. [lost] Check it all. !"
+
+
+@pytest.mark.usefixtures("at_a_desk")
+def test_a_failure_names_labels_and_quotes_boundaries_only_on_standard_error(check, run):
+    run("after", MISSED.replace("13", "8"))
+    finished = check("--junit", "gate.xml", "--markdown", "gate.md")
+    assert "Right boundaries lost: 2\n" in finished.err
+    assert f"<b>|\\x1b`odd`, {LOST}" in finished.err
+    assert "Wrong boundaries gained: 1\n" in finished.err
+    assert "offset 8: Plan it [gained] all. Do" in finished.err
+    as_json = check("--json")
+    for saved in (finished.out, as_json.out, *map(Path.read_text, Path().glob("gate.*"))):
+        assert "F1 moved for Reasoning (1.0000 to 0.9143), Reflection (1.0000 to 0.9474)" in saved
+        assert "it all" not in saved + as_json.err
+
+
+@pytest.mark.usefixtures("at_a_desk")
+def test_a_ci_log_gets_offsets_unless_text_is_asked_for(check, run, monkeypatch):
+    run("after", MISSED)
+    assert "it all" not in check("--no-quote").err
+    assert check("--tolerance", 1).err == ""
+    monkeypatch.setenv("CI", "true")
+    assert "offset 24\n--quote would" in check().err
+    assert LOST in check("--quote").err
+
+
+@pytest.mark.usefixtures("at_a_desk", "gold_data")
+def test_a_benchmark_that_hides_its_text_is_not_quoted_even_from_a_copy(cli, jsonl):
+    gold = load_benchmark("science-rf").traces[0]
+    jsonl("copy.jsonl", gold_record(gold, None))
+    for name in ("paragraph", "punctuation"):
+        cli("run", "-s", name, "-b", "copy.jsonl", "--out", name)
+    shown = cli("compare", "paragraph", "punctuation").err
+    assert ("boundaries gained" in shown, "[gained]" in shown) == (True, False)
+
+
+def test_without_the_gold_the_verdict_stands(check, run, jsonl):
+    run("after", MISSED)
+    jsonl("gold.jsonl", {"id": ODD_ID, "text": "Other text.", "segments": [{"text": "Other"}]})
+    assert (check("--quote").code, check("--quote").err) == (1, "")
+    Path("gold.jsonl").unlink()
+    assert (check("--quote").code, "offset" in check("--quote").err) == (1, False)
+
+
+def test_a_baseline_without_labels_or_steps_still_gates(cli, run):
+    run("before")
+    cli("check", "baseline.json", "before", "--update")
+    baseline = json.loads(Path("baseline.json").read_text())
+    assert baseline["results"][0].pop("steps")["0"] == "0 13 11"
+    del baseline["results"][0]["labels"]
+    Path("baseline.json").write_text(json.dumps(baseline))
+    run("after", MISSED)
+    finished = cli("check", "baseline.json", "after")
+    assert (finished.code, finished.err, "F1 moved" in finished.out) == (1, "", False)
+
+
+def test_a_baseline_holds_few_segments_and_never_the_golds(cli, run, monkeypatch):
+    run("labels", RIGHT, RIGHT, "--boundaries", "gold")
+    cli("check", "labels.json", "labels", "--update")
+    assert "steps" not in Path("labels.json").read_text()
+    monkeypatch.setattr("rtseg_bench.results.gate.baseline.MAX_STARTS", 13)
+    run("before")
+    run("after", MISSED, MISSED)
+    cli("check", "baseline.json", "before", "--update")
+    assert (
+        "in 4 of 10 traces:\n  Right boundaries lost: 4"
+        in cli("check", "baseline.json", "after").err
+    )
+
+
+def test_compare_says_what_changed(cli, run):
+    run("right")
+    run("worse", MISSED)
+    finished = cli("compare", "right", "worse", "--quote")
+    assert "differs most for the labels:\n  Reasoning (1.0000 to 0.9357)" in finished.out
+    assert LOST in finished.err
+    assert "Right boundaries gained: 1" in cli("compare", "worse", "right").err
+    f1, kappa = cli("compare", "right", "worse", "--json").json
+    assert f1["interval"][0] < f1["difference"] < f1["interval"][1]
+    assert (f1["labels"], kappa["labels"][1]["label"]) == ([], "Reflection")
+
+
+def test_compare_by_a_field_tests_each_group_and_corrects_for_all(cli, run):
+    run("right")
+    run("worse", RIGHT, MISSED)
+    tests = cli("compare", "right", "worse", "--metric", "F1", "--by", "kind", "--json").json
+    assert [test["by"] for test in tests] == [None, {"kind": "(none)"}, {"kind": "plain"}]
+    assert [test["p_holm"] for test in tests] == [3 * 2 / 2**9, 1, 3 * 2 / 2**9]
+    assert (tests[1]["interval"], tests[2]["interval"]) == (None, pytest.approx([-1 / 3] * 2))
+    assert "gold, kind=plain" in cli("compare", "right", "worse", "--by", "kind").out
+    assert "did you mean 'kind'" in cli("compare", "right", "worse", "--by", "kinds").err

@@ -4,9 +4,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 from statistics import fmean
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -15,11 +16,14 @@ from rtseg_bench.core.files import write_atomically
 from rtseg_bench.formats.records import open_binary, parse_json
 from rtseg_bench.metrics.catalogue import MAIN_METRIC, all_metrics, metric_named
 from rtseg_bench.metrics.matching import precision_recall_f1
+from rtseg_bench.results.changed_boundaries import Starts, segment_starts
 from rtseg_bench.results.identity import Identity
 from rtseg_bench.results.model import Result
 from rtseg_bench.results.store import load_results
-from rtseg_bench.statistics.changes import trace_values
+from rtseg_bench.statistics.changes import label_values, trace_values
 
+MAX_STARTS = 5000
+"""A result keeps the segments of its first traces up to this many, so that the file stays small."""
 _NOISE, _ROUNDING_OF_TRACES = 1e-8, 6e-5
 _MARK = "baseline_version"
 _LIST_OF_NUMBERS = re.compile(r"\[\n((?: +(?:null|[-+.e\d]+),?\n)+) *\]")
@@ -41,6 +45,11 @@ class BaselineEntry(BaseModel, defer_build=True):
     traces: dict[str, list[float | None]]
     """Each trace's values, in the order of the metrics' names in `columns`."""
     columns: str
+    labels: dict[str, float] = {}
+    """Each label's F1."""
+    steps: dict[str, Annotated[str, Field(pattern=r"^[0-9]{1,9}( [0-9]{1,9})*$")]] = {}
+    """How far each predicted segment starts from the last: one change alters one or two numbers."""
+    _result: Result | None = None
 
     @field_validator("metrics")
     @classmethod
@@ -52,6 +61,17 @@ class BaselineEntry(BaseModel, defer_build=True):
     @property
     def identity(self) -> Identity:
         return Identity(self.title, self.origin, self.signature, self.gold or self.benchmark)
+
+    @property
+    def result(self) -> Result | None:
+        """None for an entry of a baseline file."""
+        return self._result
+
+    @property
+    def starts(self) -> Starts:
+        if self.result:
+            return segment_starts(self.result)
+        return {key: [*accumulate(map(int, own.split()))] for key, own in self.steps.items()}
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -66,7 +86,7 @@ class BaselineEntry(BaseModel, defer_build=True):
         metrics = {name: value for name, value in defined.items() if name in known}
         columns = [trace_values(known[name], result.traces) for name in metrics]
         title, origin, signature, gold, _ = result.identity
-        return cls(
+        entry = cls(
             title=title,
             segmenter=result.segmenter.name,
             origin=origin,
@@ -79,7 +99,11 @@ class BaselineEntry(BaseModel, defer_build=True):
             metrics={name: round(value, 10) for name, value in metrics.items()},
             traces={t.id: [column.get(t.id) for column in columns] for t in result.traces},
             columns=" ".join(metrics),
+            labels=label_values(result.traces),
+            steps=_steps(segment_starts(result)),
         )
+        entry._result = result
+        return entry
 
     def check_against_traces(self) -> None:
         """A pooled metric is no mean of the traces' values, so it cannot be checked here."""
@@ -134,6 +158,15 @@ def write_baseline(path: Path, entries: Sequence[BaselineEntry]) -> None:
     write_atomically(
         path, _LIST_OF_NUMBERS.sub(lambda m: f"[{''.join(m[1].split())}]", text) + "\n"
     )
+
+
+def _steps(starts: Starts) -> dict[str, str]:
+    totals = accumulate(map(len, starts.values()))
+    return {
+        key: " ".join(str(start - last) for last, start in pairwise([0, *own]))
+        for (key, own), total in zip(starts.items(), totals, strict=True)
+        if total <= MAX_STARTS
+    }
 
 
 def _check_agrees(name: str, stated: float | None, found: float | None, slack: float) -> None:

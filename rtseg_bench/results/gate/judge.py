@@ -8,13 +8,12 @@ from typing import Literal
 from rtseg_bench.metrics.catalogue import metric_named
 from rtseg_bench.results.comparison import signature_difference
 from rtseg_bench.results.gate.baseline import BaselineEntry
-from rtseg_bench.results.gate.matching import match
 from rtseg_bench.results.gate.tolerances import MODEL_TOLERANCES
-from rtseg_bench.statistics.changes import trace_changes
+from rtseg_bench.statistics.changes import changes
 
 Status = Literal["passed", "improved", "failed", "incomparable"]
 _ROUNDING = 1e-9
-_TRACES_NAMED = 5
+_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -29,22 +28,20 @@ class Finding:
 
 def judge(
     baseline: Sequence[BaselineEntry],
-    current: Sequence[BaselineEntry],
+    matches: Sequence[BaselineEntry | None],
     tolerances: Mapping[str, float],
     *,
     two_sided: bool = False,
-) -> list[Finding]:
-    """Findings for every result in the baseline. `two_sided` fails improvements too."""
+) -> list[list[Finding]]:
+    """For each result in the baseline, against its match. `two_sided` fails improvements too."""
     findings = []
     rows = Counter((entry.title, entry.benchmark) for entry in baseline)
-    for before, after in zip(baseline, match(baseline, current), strict=True):
+    for before, after in zip(baseline, matches, strict=True):
         title, benchmark = before.title, before.benchmark
         if rows[title, benchmark] > 1:
             title, benchmark = f"{title} ({before.origin})", f"{before.gold} ({before.signature})"
-        findings += [
-            Finding(title, benchmark, *found)
-            for found in _judge_one(before, after, tolerances, two_sided)
-        ]
+        found = _judge_one(before, after, tolerances, two_sided)
+        findings.append([Finding(title, benchmark, *each) for each in found])
     return findings
 
 
@@ -81,17 +78,20 @@ def _judge_metric(
     if new is None:
         return "failed", f"was {old:.4f}, and is now null"
     message = f"{old:.4f} to {new:.4f} ({new - old:+.2g}; allowed {allowed:g})"
-    loss = metric_named(name).loss
-    worse_by = abs(new - old) if two_sided else loss(new) - loss(old)
+    metric = metric_named(name)
+    worse_by = abs(new - old) if two_sided else metric.loss(new) - metric.loss(old)
     if abs(worse_by) <= allowed + _ROUNDING:
         return "passed", message
     if worse_by < 0:
         return "improved", message
-    changes = trace_changes(before.values_of(name), after.values_of(name))
-    causes = [str(c) for c in changes if (c.after - c.before) * (new - old) > 0]
-    return "failed", f"{message}, from {_some(causes)}" if causes else message
+    traces = changes(before.values_of(name), after.values_of(name))
+    if causes := [str(c) for c in traces if (c.after - c.before) * (new - old) > 0]:
+        message += f", from {_some(causes)}"
+    if metric.pooled and (labels := changes(before.labels, after.labels)):
+        message += f"; F1 moved for {_some([*map(str, labels)])}"
+    return "failed", message
 
 
 def _some(items: Sequence[str]) -> str:
-    more = len(items) - _TRACES_NAMED
-    return ", ".join(items[:_TRACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+    more = len(items) - _NAMED
+    return ", ".join(items[:_NAMED]) + (f" and {more} more" if more > 0 else "")
