@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rtseg_bench.corpus.fields import QUESTION_FIELDS, by_key, id_in
+from rtseg_bench.corpus.fields import QUESTION_FIELDS, by_key, id_in, may_hold_a_trace
 from rtseg_bench.corpus.messages import is_block, role_of
 from rtseg_bench.formats.inspect_logs import is_inspect_log, json_log_rows
 from rtseg_bench.formats.records import Record, Rows
@@ -16,25 +16,44 @@ def rows_inside(document: Any, field: str | None) -> Rows | None:
         return None
     if is_inspect_log(document):
         return json_log_rows(document)
-    records = _from_pandas(document) or _wrapped(document, field)
+    records = _as_table(document, field) or _wrapped(document, field)
     return ((f"record {n}", each) for n, each in enumerate(records, 1)) if records else None
 
 
-def _from_pandas(document: Record) -> list[Any]:
-    """The rows that `to_json` wrote by column (its default), by index, or split."""
-    names, rows = document.get("columns"), document.get("data")
-    if _all(names, str | int) and _all(rows, list):
-        return [
-            dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]
-        ]
+def _as_table(document: Record, field: str | None) -> list[Any]:
+    """The rows of a table in one of the layouts of pandas' `to_json` and `to_dict`."""
+    if _all(document.get("columns"), str | int) and _all(document.get("data"), list):
+        names = list(map(str, document["columns"]))
+        return [dict(zip(names, row, strict=False)) for row in document["data"]]
     values = list(document.values())
-    if not _all(values, dict) or any(each.keys() != values[0].keys() for each in values):
+    if _all(values, list) and len(set(map(len, values))) == 1:
+        keys = [by_key(document).get(key) for key in ("id", *QUESTION_FIELDS)]
+        rows = zip(*values, strict=True) if any(_all(key, str | int) for key in keys) else ()
+        return [dict(zip(document, row, strict=True)) for row in rows]
+    if not _all(values, dict) or any(map(role_of, values)):
         return []
-    if all(map(str.isdigit, document)):
-        return values
-    if all(map(str.isdigit, values[0])):
-        return [{name: column[row] for name, column in document.items()} for row in values[0]]
+    if _are_labels(document, values[0], field):
+        return [_labelled(label, row) for label, row in document.items()]
+    if _are_labels(values[0], document, field):
+        return [
+            _labelled(label, {name: column.get(label) for name, column in document.items()})
+            for label in values[0]
+        ]
     return []
+
+
+def _are_labels(labels: Record, columns: Record, field: str | None) -> bool:
+    """Whether these keys name rows, and the others columns."""
+
+    def has_traces(keys: Record) -> bool:
+        return field.partition(".")[0] in keys if field else any(map(may_hold_a_trace, keys))
+
+    numbered = bool(labels) and all(map(str.isdigit, labels))
+    return numbered or (len(labels) > 1 and has_traces(columns) and not has_traces(labels))
+
+
+def _labelled(label: str, row: Record) -> Record:
+    return row if label.isdigit() or id_in(by_key(row)) else row | {"id": label}
 
 
 def _wrapped(document: Record, field: str | None) -> list[Any]:

@@ -1,14 +1,11 @@
 """A record's fields: reaching them by name or path, and what their names say they hold."""
 
-import ast
-import json
 import re
-from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
-from rtseg_bench.core.errors import InputError
+from rtseg_bench.corpus.packed import unpacked
 from rtseg_bench.formats.records import Record
 
 # A batch's `custom_id` is the user's own, and its `id` the provider's.
@@ -30,6 +27,8 @@ class Holds(Enum):
     """`attempt`, `r1_response`"""
     REFERENCE = auto()
     """`solution`, `gold_cot`, `judge_reasoning`: not from the model that is studied"""
+    ABOUT_REFERENCE = auto()
+    """`doc`, `scores`, `expected_output`: a reference, only if reasoning is found inside"""
     NO_TRACE = auto()
     """`system_prompt`, `reasoning_effort`, `logprobs`"""
     UNKNOWN = auto()
@@ -58,7 +57,8 @@ _ENDS_AS_OUTPUT = _words(
 _MODELS_OWN = _words("model generated llm predicted")
 _REFERENCE = _words(
     "reference ref gold golden truth gt expected target judge judgement judgment grader grading"
-    " critic critique verifier evaluator evaluation annotator feedback scores doc"
+    " critic critique verifier evaluator evaluation annotator feedback doc eval"
+    " score scores grade rating quality difficulty prev previous prior history"
 )
 _INPUT = _words(
     "question problem prompt prompts query instruction instructions input inputs system request"
@@ -67,6 +67,7 @@ _INPUT = _words(
 _SETTING = _words(
     "id ids type types effort budget mode level tokens count length format signature encrypted"
     " score style category config params parameters settings usage logprobs error tools calls"
+    " arguments delta"
 )
 _WITHOUT = _words("no non not without wo after")
 
@@ -93,9 +94,10 @@ def holds(name: str) -> Holds:
         or (first in _INPUT and last in _OUTPUT - _ENDS_AS_OUTPUT)
     ):
         return Holds.NO_TRACE
+    thinking = any(map(_THINKING.search, words))
     if key == "solution" or _REFERENCE.intersection(words):
-        return Holds.REFERENCE
-    if any(map(_THINKING.search, words)) and not _WITHOUT.intersection(words):
+        return Holds.REFERENCE if thinking or key == "solution" else Holds.ABOUT_REFERENCE
+    if thinking and not _WITHOUT.intersection(words):
         if "summary" in words:
             return Holds.PERHAPS_REASONING
         plainly = first not in _SETTING and (_THINKING.search(last) or last in _TEXT_OF)
@@ -103,6 +105,10 @@ def holds(name: str) -> Holds:
     if last in _ENDS_AS_OUTPUT or (first in _MODELS_OWN and last in ("solution", "answer")):
         return Holds.PERHAPS_OUTPUT
     return Holds.UNKNOWN
+
+
+def may_hold_a_trace(name: str) -> bool:
+    return holds(name) not in (Holds.NO_TRACE, Holds.UNKNOWN, Holds.ABOUT_REFERENCE)
 
 
 def by_key(record: Record) -> Record:
@@ -144,33 +150,3 @@ def value_at(value: Any, path: str) -> Any:
     else:
         return [found for item in value if (found := value_at(item, path)) is not None]
     return value_at(value, rest) if rest else value
-
-
-_PACKED = re.compile(
-    r"""(?:\[\s*|array\(|list\(|None,?\s|null,\s*)*+(?:\{\s*)?(?<=.)["']|\[\]\Z""", re.S
-)
-_PRINTED = re.compile(
-    r"""(?P<value>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[\])}]|None|nan|\.\.\.)"""
-    r"(?P<gap>\s+(?![\s,:\])}]))?|(?:array|list|np\.\w+)(?=\()|,\s*dtype=[^)]+"
-)
-
-
-def unpacked(value: Any) -> Any:
-    """Tables hold lists of messages or generations as JSON, or as Python or NumPy prints them."""
-    if not (isinstance(value, str) and value[:1] in "[{" and _PACKED.match(value)):
-        return value
-    with suppress(ValueError, RecursionError):
-        return json.loads(value)
-    try:
-        literal = ast.literal_eval(_PRINTED.sub(_as_literal, value.strip()))
-        if not (isinstance(literal, list) and ... in literal):
-            return json.loads(json.dumps(literal)) if isinstance(literal, list | dict) else value
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return value
-    raise InputError("NumPy left out part of this list ('...'); save the table as Parquet or JSON")
-
-
-def _as_literal(part: re.Match[str]) -> str:
-    """NumPy prints no commas between items, and Python would join such strings into one."""
-    value = part["value"] or ""
-    return ("None" if value == "nan" else value) + ("," if part["gap"] else "")

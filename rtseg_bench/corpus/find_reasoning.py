@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import without_space
 from rtseg_bench.corpus import messages
-from rtseg_bench.corpus.fields import Holds, by_key, field_key, holds, unpacked, value_at
+from rtseg_bench.corpus.fields import Holds, by_key, field_key, holds, value_at
 from rtseg_bench.corpus.markers import thoughts
 from rtseg_bench.corpus.messages import ASSISTANT, USER, joined, role_of
+from rtseg_bench.corpus.packed import unpacked
 from rtseg_bench.formats.inspect_logs import is_inspect_sample
 from rtseg_bench.formats.records import Record
 
@@ -133,7 +134,8 @@ def _in_fields(record: Record, depth: int) -> Found | None:
         found for name, value in record.items() if (found := _in_field(name, value, depth + 1))
     ]
     if not candidates:
-        return None
+        is_an_item = "summary" in record and messages.is_thinking(record)
+        return _in_blocks([record]) if is_an_item else None
     best = candidates[0] if len(candidates) == 1 else _choose(candidates, role == ASSISTANT)
     if best.evidence in _OWN_FIELD:
         best = _with_answer(best, candidates, record)
@@ -147,7 +149,8 @@ def _in_field(name: str, value: Any, depth: int) -> Found | None:
     if kind in _NAMED:
         return _in_named_field(name, kind, value, depth)
     try:
-        found = _in_value(value, depth)
+        is_one_message = name == "parts" and isinstance(value, list)
+        found = _in_blocks(value) if is_one_message else _in_value(value, depth)
     except InputError:
         if kind is Holds.UNKNOWN:
             return None
@@ -155,23 +158,21 @@ def _in_field(name: str, value: Any, depth: int) -> Found | None:
     if not found or not (found.evidence is Evidence.ABSENT or _has_text(found)):
         return None
     evidence = found.evidence
-    if kind is Holds.REFERENCE:
-        # Markers are a model's, so `solution` with them is no reference solution.
-        if field_key(name) == "solution":
-            return found.under(name, evidence if evidence > Evidence.OUTPUT else Evidence.REFERENCE)
-        named = evidence > Evidence.ABSENT or "reasoning" in name or "cot" in name
-        return found.under(name, Evidence.REFERENCE) if named else None
+    if kind is Holds.ABOUT_REFERENCE:
+        return found.under(name, Evidence.REFERENCE) if evidence > Evidence.ABSENT else None
+    # Markers are a model's, so a `solution` with them is no reference.
+    if kind is Holds.REFERENCE and (evidence <= Evidence.OUTPUT or field_key(name) != "solution"):
+        return found.under(name, Evidence.REFERENCE)
     if kind is Holds.OUTPUT or evidence > Evidence.ABSENT or found.from_assistant:
         return found.under(name, evidence)
     if kind is Holds.PERHAPS_OUTPUT and (evidence is Evidence.ABSENT or _is_prose(found)):
-        return found.under(
-            name, Evidence.PERHAPS_OUTPUT if evidence < Evidence.ABSENT else evidence
-        )
+        absent = evidence is Evidence.ABSENT
+        return found.under(name, evidence if absent else Evidence.PERHAPS_OUTPUT)
     return None
 
 
 def _in_named_field(name: str, kind: Holds, value: Any, depth: int) -> Found | None:
-    if isinstance(value, str) and _ON.fullmatch(value):
+    if type(value) is int or (isinstance(value, str) and _ON.fullmatch(value)):
         return None
     # Tables spell a missing value as NaN.
     if not value or value != value or (isinstance(value, str) and _OFF.fullmatch(value)):
@@ -205,7 +206,7 @@ def _choose(candidates: list[Found], in_message: bool) -> Found:
     split_off = [each for each in candidates if in_message and each.evidence is Evidence.NAMED]
     evidence = max(each.evidence for each in split_off or candidates)
     best = [each for each in candidates if each.evidence is evidence]
-    if evidence is Evidence.PERHAPS_NAMED:
+    if evidence is Evidence.PERHAPS_NAMED:  # A `trace` is no likelier than a `text`.
         best = [each for each in candidates if each in best or field_key(each.fields[0]) == "text"]
     if len(best) == 1 or evidence is Evidence.ABSENT:
         return best[0]

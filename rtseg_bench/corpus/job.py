@@ -55,6 +55,9 @@ class Job:
             if checksum != done.input_checksum:
                 raise InputError("cannot resume: the input changed")
 
+        if not failed:
+            deque(again(), maxlen=0)
+            return
         for batch in self._segmented(again()):
             yield from batch
 

@@ -23,6 +23,7 @@ _AFTER_A_WORD = re.compile(r"[\w,] \Z")
 _AFTER_A_SPEAKER = re.compile(r"(?i)(?:^|[.?!>] ?)(?:assistant|model|ai|bot):? \Z", re.M)
 _SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;:?!](?:\s|\Z)")
 _CALLED_A_TAG = re.compile(r" (?:tag|token|marker|block)s?\b")
+_BLANK = re.compile(r"\s*+")
 _NEAR = 200
 
 
@@ -57,7 +58,7 @@ def _between_markers(text: str) -> list[str]:
         seen = at
         closer_next = bool(following and _CLOSER.match(following[0]))
         if _OPENER.match(marker[0]):
-            if start is not None and text[start : at + 1].lstrip() == text[at]:
+            if start is not None and _BLANK.fullmatch(text, start, at):
                 start = end
             elif start is not None or fenced or _opener_is_mentioned(marker, closer_next):
                 mention = marker

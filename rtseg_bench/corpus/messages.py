@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rtseg_bench.corpus.fields import CHAT_FIELDS, QUESTION_FIELDS, by_key, unpacked
+from rtseg_bench.corpus.fields import CHAT_FIELDS, QUESTION_FIELDS, by_key
+from rtseg_bench.corpus.packed import unpacked
 from rtseg_bench.formats.records import Record
 
 USER, ASSISTANT, OTHER = "user", "assistant", "other"
 _ROLES = {
-    **dict.fromkeys(("user", "human"), USER),
-    **dict.fromkeys(("assistant", "gpt", "model", "ai", "bot", "chatbot", "agent"), ASSISTANT),
+    **dict.fromkeys(("user", "human", "request"), USER),
+    **dict.fromkeys(("assistant", "gpt", "model", "ai", "bot", "chatbot", "response"), ASSISTANT),
     **dict.fromkeys(("system", "developer", "tool", "function", "observation"), OTHER),
 }
 _THINKING_BLOCK = re.compile(r"(?:redacted.)?(?:thinking|reasoning|thought)", re.I)
 _THINKING_KEYS = ("reasoningContent", "reasoning_content", "reasoningText", "thinking", "reasoning")
 _TEXT_KEYS = (*_THINKING_KEYS, "text", "content", "value", "parts", "summary")
+_NOT_SAID = ("tool_result", "tool-return", "system-prompt")
 _MAY_ASK = (*QUESTION_FIELDS, *CHAT_FIELDS, "contents")
 _HOLD_THE_QUESTION = ("doc", "request", "body", "model_input", "inputs", "data")
 
@@ -33,11 +35,13 @@ def role_of(turn: Any) -> str | None:
     """USER, ASSISTANT or OTHER; None for what is no message."""
     if not isinstance(turn := unwrapped(turn), dict):
         return None
-    role = turn.get("role") or turn.get("from") or turn.get("speaker") or turn.get("author")
-    if isinstance(role, dict):
-        role = role.get("role")
-    if role is None and "content" in turn:
+    role = turn.get("role") or turn.get("from")
+    if isinstance(author := turn.get("author"), dict):
+        role = author.get("role")
+    elif role is None and "content" in turn:
         role = turn.get("type")
+    elif role is None and "parts" in turn:
+        role = turn.get("kind")
     return _ROLES.get(role.lower()) if isinstance(role, str) else None
 
 
@@ -45,21 +49,23 @@ def opens_a_chat(turn: Any) -> bool:
     return role_of(turn) in (USER, OTHER) and not ("text" in turn and "id" in turn)
 
 
+def _kind(block: Record) -> str:
+    return str(block.get("type") or block.get("part_kind"))
+
+
 def is_thinking(block: Record) -> bool:
-    kind = block.get("type")
+    kind = _kind(block)
     return (
         block.get("thought") is True
         or block.get("channel") == "analysis"
         or bool(block.get("reasoningContent") and "role" not in block)
-        or (isinstance(kind, str) and bool(_THINKING_BLOCK.match(kind)))
+        or bool(_THINKING_BLOCK.match(kind))
     )
 
 
 def is_block(item: Any) -> bool:
     """Whether this is a part of one message, as opposed to a message or a generation."""
-    return isinstance(item, dict) and (
-        is_thinking(item) or item.get("type") in ("text", "output_text")
-    )
+    return isinstance(item, dict) and (is_thinking(item) or _kind(item) in ("text", "output_text"))
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -68,7 +74,7 @@ def texts_in(value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from texts_in(item)
-    elif isinstance(value, dict) and not str(value.get("type")).endswith("tool_result"):
+    elif isinstance(value, dict) and not _kind(value).endswith(_NOT_SAID):
         # Inspect keeps encrypted reasoning in the field of the plain one.
         keys = ("summary",) if value.get("redacted") else _TEXT_KEYS
         yield from texts_in(next((value[key] for key in keys if value.get(key)), None))

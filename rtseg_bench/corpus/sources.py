@@ -103,7 +103,10 @@ def read_rows(path: Path, given: InputFormat | None, encoding: str, field: str |
 def _json_rows(text: TextStream, field: str | None) -> Rows:
     rows = json_rows(text, opens_a_chat)
     for where, value in islice(rows, 1):
-        yield from rows_inside(value, field) or [(where, value)]
+        inside = rows_inside(value, field)
+        # Where more objects follow, each is a record.
+        following = list(islice(rows, 1)) if inside else []
+        yield from inside if inside and not following else [(where, value), *following]
     yield from rows
 
 

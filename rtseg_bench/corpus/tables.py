@@ -1,12 +1,13 @@
 """Records from CSV and Parquet."""
 
 import csv
+import re
 from collections.abc import Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.corpus.fields import ID_FIELDS, QUESTION_FIELDS, Holds, field_key, holds
+from rtseg_bench.corpus.fields import ID_FIELDS, QUESTION_FIELDS, field_key, may_hold_a_trace
 from rtseg_bench.formats.records import Rows
 from rtseg_bench.formats.text_stream import MAX_RECORD_CHARACTERS, TextStream
 
@@ -34,7 +35,7 @@ def csv_rows(file: TextStream, field: str | None) -> Rows:
             cells = next(rows, None)
             if cells is None:
                 return
-            if file.checked("".join(cells)).strip() and _names(cells) != header:
+            if file.checked("".join(cells)).strip() and not _repeats(header, cells):
                 yield place, _record(header, cells, delimiter)
         except csv.Error as error:
             # What follows a broken quote cannot be told from the inside of a trace.
@@ -64,7 +65,7 @@ def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list
             return field_key(name) in (field_key(field), field_key(field.partition(".")[0]))
         # A sentence in a title or a trace may speak of reasoning too.
         is_name = len(name.split()) <= 3 and not any(sign in name for sign in _DELIMITERS + ".?")
-        return is_name and holds(name) not in (Holds.NO_TRACE, Holds.UNKNOWN)
+        return is_name and may_hold_a_trace(name)
 
     def is_known(name: str) -> bool:
         return is_wanted(name) or field_key(name) in (*ID_FIELDS, *QUESTION_FIELDS)
@@ -97,6 +98,14 @@ def _find_header(head: Sequence[str], field: str | None) -> tuple[int, str, list
 
 def _names(cells: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in cells]
+
+
+def _repeats(header: Sequence[str], cells: Sequence[str]) -> bool:
+    """Files that were joined end to end have their header again, after any stray sign."""
+    return len(cells) == len(header) and all(
+        len(cell) < len(name) + 8 and re.sub(r"\W", "", cell) == re.sub(r"\W", "", name)
+        for name, cell in zip(header, cells, strict=True)
+    )
 
 
 def _record(header: Sequence[str], cells: Sequence[str], delimiter: str) -> dict[str, str]:

@@ -24,7 +24,8 @@ _NOT_JSON = {
     "'": "JSON needs double quotes",
 }
 _PIECE = 2**16
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+# Files that were joined end to end may have a zero-width space, U+FEFF, at each seam.
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _TOO_LONG = f"the record is longer than the limit of {MAX_RECORD_CHARACTERS:,} characters"
 _A_VALUE_A_LINE = re.compile(r"\s*+[\[{][^\r\n]*[\]}][^\S\r\n]*+[\r\n]\s*+[\[{]")
 _STARTS_A_LINE = re.compile(r"""\A\s*+[{"]|[\r\n]\{["']""")
@@ -123,7 +124,7 @@ def _lines(file: TextStream, keeps_whole: Callable[[Any], bool]) -> Rows:
 
 def _run_together(file: TextStream, line: str) -> list[Any]:
     """The objects on a line where files were joined, or commas follow them; none if it is bad."""
-    values, at, decode = [], 0, json.JSONDecoder().raw_decode
+    values, at, decode = [], _next_value(line, 0), json.JSONDecoder().raw_decode
     try:
         file.checked(line)
         while line.startswith("{", at):

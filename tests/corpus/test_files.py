@@ -34,6 +34,11 @@ SAVED = {
         f"pandas-{orient}.json": pd.DataFrame(ROWS).to_json(orient=orient, indent=1).encode()
         for orient in ("index", "split", "table")
     },
+    "pandas-lists.json": json.dumps(pd.DataFrame(ROWS).to_dict("list")).encode(),
+    "joined.jsonl": b"".join(line.encode("utf-8-sig") for line in LINES.splitlines(True)),
+    "joined.csv": b"".join(
+        pd.DataFrame([row]).to_csv(index=False, quoting=1).encode("utf-8-sig") for row in ROWS
+    ),
     "wrapped.json": json.dumps({"version": 1, "results": ROWS}).encode(),
     "label-studio.json": json.dumps(
         [{"id": n, "data": row, "annotations": []} for n, row in enumerate(ROWS)]
@@ -174,3 +179,9 @@ def test_deep_nesting_costs_only_its_record(segment, depth):
     done, records = segment("a.jsonl")
     assert (done.code, [r["text"] for r in records]) == (1, ["One.", "Three."])
     assert "a.jsonl, line 2" in done.err
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_a_table_whose_index_holds_the_ids(segment, orient):
+    pd.DataFrame({"reasoning": ["One.", "Two."]}, ["a", "b"]).to_json("a.json", orient=orient)
+    assert [(r["id"], r["text"]) for r in segment("a.json")[1]] == [("a", "One."), ("b", "Two.")]

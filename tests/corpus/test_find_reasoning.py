@@ -78,6 +78,29 @@ WITH_ANSWER = {
             {"type": "message", "role": "assistant", "content": [{"text": A}]},
         ],
     },
+    "earlier turns beside": {
+        "prev_messages": chat(content="<think>Before.</think>Yes.")[2:],
+        "model_reasoning": R,
+        "model_answer": A,
+    },
+    "messages, Pydantic AI's": {
+        "messages": [
+            {
+                "kind": "request",
+                "parts": [
+                    {"part_kind": "system-prompt", "content": "Be brief."},
+                    {"part_kind": "user-prompt", "content": Q},
+                ],
+            },
+            {
+                "kind": "response",
+                "parts": [
+                    {"part_kind": "thinking", "content": R},
+                    {"part_kind": "text", "content": A},
+                ],
+            },
+        ]
+    },
     "messages, a thinking field": {"messages": chat(thinking=R, content=A)},
     "messages, LangChain's": {
         "messages": [
@@ -217,6 +240,10 @@ def test_datasets_and_logs(segment, jsonl, case, copies):
         {"response": R, "cot_prompt": "Let us think step by step.", "expected_output": A},
         {"response": R, "reference_reasoning": "Add them up, then."},
         {"output": R, "reasoning": "on"},
+        {"output": R, "score_reasoning": "It is right, I find.", "num_thoughts": 0},
+        {"arguments": [["<think>An example.</think>", {}]], "resps": [[TAGGED]]},
+        {"content": {"parts": [{"text": R[:9], "thought": None}, {"text": R[9:]}]}},
+        {"payload": {"type": "reasoning", "summary": [{"type": "summary_text", "text": R}]}},
         {"solution": A, "model_response": R},
         {"solution": R, "prediction": "9"},
         {"result": {"message": {"role": "assistant", "content": R}}},
