@@ -32,11 +32,12 @@ def _as_table(document: Record, field: str | None) -> list[Any]:
         return [dict(zip(document, row, strict=True)) for row in rows]
     if not _all(values, dict) or any(map(role_of, values)):
         return []
-    if _are_labels(document, values[0], field):
+    if all(_are_labels(document, row, field) for row in values):
         return [_labelled(label, row) for label, row in document.items()]
-    if _are_labels(values[0], document, field):
+    aligned = all(column.keys() == values[0].keys() for column in values)
+    if aligned and _are_labels(values[0], document, field):
         return [
-            _labelled(label, {name: column.get(label) for name, column in document.items()})
+            _labelled(label, {name: column[label] for name, column in document.items()})
             for label in values[0]
         ]
     return []

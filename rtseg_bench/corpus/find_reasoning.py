@@ -227,7 +227,7 @@ def _with_answer(named: Found, candidates: list[Found], record: Record) -> Found
     if others:
         answers = [each.full for each in _strongest(others).generations]
     else:
-        answer = by_key(record).get("answer")
+        answer: Any = by_key(record).get("answer")
         answers = answer if isinstance(answer, list) else [answer]
     if len(answers) != len(named.generations):
         return named

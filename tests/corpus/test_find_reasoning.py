@@ -240,6 +240,7 @@ def test_datasets_and_logs(segment, jsonl, case, copies):
         {"response": R, "cot_prompt": "Let us think step by step.", "expected_output": A},
         {"response": R, "reference_reasoning": "Add them up, then."},
         {"output": R, "reasoning": "on"},
+        {"request": {"model": "m", "prompt": Q}, "response": {"text": R}},
         {"output": R, "score_reasoning": "It is right, I find.", "num_thoughts": 0},
         {"arguments": [["<think>An example.</think>", {}]], "resps": [[TAGGED]]},
         {"content": {"parts": [{"text": R[:9], "thought": None}, {"text": R[9:]}]}},
