@@ -1,6 +1,7 @@
 """Forced decoding against a plain token loop, one forward call and the machine's ceiling.
 
     python -m benchmarks.speed.forced_decoding          the default model, through the engines
+    python -m benchmarks.speed.forced_decoding --share  only all segmenters against one, in CPU time
     python -m benchmarks.speed.forced_decoding --gpu    Qwen2.5-7B's shape; needs no download
 
 The cache is off and loading is left out. Tokens a second count a trace's tokens, not its prompt's.
@@ -10,6 +11,7 @@ import argparse
 import multiprocessing
 import resource
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from copy import deepcopy
@@ -23,8 +25,8 @@ from tabulate import tabulate
 from transformers import AutoModelForCausalLM, DynamicCache, Qwen2Config
 
 from benchmarks.speed.ceiling import ceiling_flops, flops_per_token, seconds
-from rtseg_bench import Context, Trace, load_benchmark
-from rtseg_segmenters.forced_decoding import options, segmenters
+from rtseg_bench import Context, OutputCache, Runner, Trace, load_benchmark
+from rtseg_segmenters.forced_decoding import options, plugin, segmenters
 from rtseg_segmenters.models.causal.language_model import LanguageModel, load
 from rtseg_segmenters.models.causal.tokens import Tokens
 from rtseg_segmenters.models.checkpoint import Checkpoint
@@ -107,9 +109,6 @@ def rows() -> list[Row]:
         / min(_engine_seconds(traces) for _ in range(1 if traces is short else 3))
         for name, traces in inputs.items()
     }
-    one, three = np.min(
-        [[_engine_seconds(split), _engine_seconds(split, all_three=True)] for _ in range(3)], axis=0
-    )
     # A child of the fork server starts with no peak memory of ours.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         huge_seconds, peak_bytes = pool.submit(_seconds_and_peak_bytes, huge).result()
@@ -118,9 +117,28 @@ def rows() -> list[Row]:
     growth = 10 * speeds["5,000-token trace"] / speeds["50,000-token trace"]
     return [
         *_speed_rows(speeds, loop, forward, ceiling, loop_target=40),
-        Row("three engines over one", "starter split", three / one, "<= 1.2"),
+        *sharing_rows(),
         Row("time over that of 5,000 tokens", "50,000-token trace", growth, "<= 12"),
         Row("peak memory, GB", "50,000-token trace", peak_bytes / 1e9, "< 2"),
+    ]
+
+
+def sharing_rows() -> list[Row]:
+    """All forced-decoding segmenters against `surprisal` alone, from one empty cache each time."""
+    split = [gold.trace for gold in load_benchmark("starter-rf").traces]
+    names = [spec.name for spec in plugin.rtseg_segmenters()]
+
+    def cpu_seconds(names: Sequence[str]) -> float:
+        cache, started = OutputCache(), time.process_time()
+        for name in names:
+            Runner(name, cache=cache).predict(split)
+        return time.process_time() - started
+
+    Runner("surprisal").predict(split[:1])
+    one, every = np.min([[cpu_seconds(["surprisal"]), cpu_seconds(names)] for _ in range(3)], axis=0)
+    return [
+        Row("CPU seconds of one segmenter", "starter split", one),
+        Row(f"all {len(names)} segmenters over one", "starter split", every / one, "<= 1.25"),
     ]
 
 
@@ -206,14 +224,11 @@ def _speed_rows(
     yield Row("times one forward call", long, speeds[long] / forward, ">= 2")
 
 
-def _engine_seconds(traces: Sequence[Trace], all_three: bool = False) -> float:
+def _engine_seconds(traces: Sequence[Trace]) -> float:
     context = Context()
-    running: list[Any] = [segmenters.Surprisal(DEFAULTS, context)]
-    if all_three:
-        running.append(segmenters.Entropy(options.EntropyOptions(), context))
-        running.append(segmenters.TopKShift(options.TopKShiftOptions(), context))
+    segmenter = segmenters.Surprisal(DEFAULTS, context)
     context.loading_seconds = 0
-    return seconds(lambda: [each.segment(traces) for each in running]) - context.loading_seconds
+    return seconds(partial(segmenter.segment, traces)) - context.loading_seconds
 
 
 def _seconds_and_peak_bytes(trace: Trace) -> tuple[float, int]:
@@ -227,10 +242,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--gpu", action="store_true", help="needs a CUDA card with 24 GB")
-    on_gpu = parser.parse_args().gpu
-    if on_gpu and not torch.cuda.is_available():
+    parser.add_argument("--share", action="store_true", help="only the cost of sharing the pass")
+    flags = parser.parse_args()
+    if flags.gpu and not torch.cuda.is_available():
         parser.error("--gpu needs a CUDA device, and torch finds none")
-    print(tabulate(gpu_rows() if on_gpu else rows(), Row._fields, "github", floatfmt=".5g"))
+    measure = gpu_rows if flags.gpu else sharing_rows if flags.share else rows
+    print(tabulate(measure(), Row._fields, "github", floatfmt=".5g"))
 
 
 if __name__ == "__main__":
