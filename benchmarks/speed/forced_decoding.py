@@ -135,7 +135,9 @@ def sharing_rows() -> list[Row]:
         return time.process_time() - started
 
     Runner("surprisal").predict(split[:1])
-    one, every = np.min([[cpu_seconds(["surprisal"]), cpu_seconds(names)] for _ in range(3)], axis=0)
+    one, every = np.min(
+        [[cpu_seconds(["surprisal"]), cpu_seconds(names)] for _ in range(3)], axis=0
+    )
     return [
         Row("CPU seconds of one segmenter", "starter split", one),
         Row(f"all {len(names)} segmenters over one", "starter split", every / one, "<= 1.25"),
