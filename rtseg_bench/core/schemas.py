@@ -1,6 +1,7 @@
 """Label schemas, and how labels are matched to them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -16,8 +17,8 @@ NO_LABEL = "UNK"
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
-    """Labels match without regard to case, spaces, hyphens or underscores."""
-    return re.sub(r"[\s_-]", "", label).casefold()
+    """Labels match without regard to case, spaces, hyphens, underscores or Unicode form."""
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", label)).casefold()
 
 
 @dataclass(frozen=True)

@@ -72,3 +72,11 @@ def test_another_encoding_serves_every_command_that_reads_gold(cli, starter):
     [row] = cli("run", "-s", "whole", "-b", "wide.jsonl", "--encoding", "utf-16", "--json").json
     assert row["signature"] == load_benchmark("starter-rf").signature(3)
     assert "unchecked" not in cli("leaderboard", "results", "--out", "board").err
+
+
+def test_names_match_however_unicode_spells_them(jsonl):
+    records = [
+        {"id": name, "text": "Go.", "schema": name, "segments": [{"text": "Go.", "label": name}]}
+        for name in ("id\u00e9e", "ide\u0301e", "ｉｄéｅ")
+    ]
+    assert load_benchmark(jsonl("g.jsonl", *records)).schema.labels == ("id\u00e9e",)
