@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import zscore
 
-from rtseg_bench import OutputCache, Runner, assert_conforms
-from rtseg_segmenters.models.causal.language_model import LanguageModel
+from rtseg_bench import Runner, assert_conforms
 from rtseg_segmenters.models.causal.reader import SeparatorGaps, Signals
 
 NAMES = ["flatness", "separator", "confidence"]
@@ -91,11 +90,3 @@ def test_defaults_are_the_methods():
     flatness, separator, confidence = (Runner(name).options for name in NAMES)
     assert (flatness.window, flatness.quantile, flatness.direction) == (15, 10, "fall")
     assert (separator.quantile, separator.prior_weight, confidence.quantile) == (90, 2, 2)
-
-
-def test_they_share_the_pass_of_surprisal(llama, traces, monkeypatch):
-    cache, options = OutputCache(), {"model_name": llama}
-    Runner("surprisal", options, cache).predict(traces[:2])
-    monkeypatch.setattr(LanguageModel, "signals", lambda *_: pytest.fail("a second pass"))
-    for name in NAMES:
-        assert all(len(p.segments) > 1 for p in Runner(name, options, cache).predict(traces[:2]))

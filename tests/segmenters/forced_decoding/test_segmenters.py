@@ -15,6 +15,7 @@ from rtseg_segmenters.models.causal import language_model
 from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 
 SPECS = {spec.name: spec for spec in rtseg_segmenters()}
+AT_PUNCTUATION = ["surprisal", "entropy", "topk-shift", "flatness"]
 
 
 def segmenter(name, context=None, **settings):
@@ -22,17 +23,19 @@ def segmenter(name, context=None, **settings):
     return imported(spec.factory)(spec.options(**settings), context or Context())
 
 
-def test_three_segmenters_share_one_pass_of_the_default_model(traces):
+def test_all_segmenters_share_one_pass_of_the_default_model(traces):
     context, trace = Context(), traces[0]
     for name in SPECS:
         [segments] = segmenter(name, context).segment([trace])
         assert "".join(trace.text[s.start : s.end] for s in segments) == trace.text
-        assert set() < {s.start for s in segments[1:]} < set(punctuation_boundaries(trace.text))
+        cuts = {s.start for s in segments[1:]}
+        assert cuts
+        assert name not in AT_PUNCTUATION or cuts < set(punctuation_boundaries(trace.text))
         assert all(s.score > 0 and s.label is None for s in segments[1:])
-    assert (context.cache.misses, context.cache.hits) == (1, 2)
+    assert (context.cache.misses, context.cache.hits) == (1, len(SPECS) - 1)
 
 
-@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("name", AT_PUNCTUATION)
 @pytest.mark.parametrize("model_type", ["llama", "gpt2"])
 def test_traces_without_candidates_are_one_segment(new_folder, name, model_type):
     texts = ["", " ", "x", "no stop in sight " * 30, "One. Two.", "\n\n\n"]
