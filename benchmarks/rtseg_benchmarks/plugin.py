@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from rtseg_bench import EPISODES, RF, TA, BenchmarkSpec, Card, Reference, hookimpl, read_gold
+from rtseg_benchmarks import citations as cite
 from rtseg_benchmarks.reasoning_flow import human_rf, science_rf, wide_rf
 from rtseg_benchmarks.rt_seg_annotations import human_ta
 from rtseg_benchmarks.schoenfeld import human_episodes
@@ -100,18 +101,39 @@ def _references(benchmark: str) -> list[Reference]:
 
 @hookimpl
 def rtseg_benchmarks() -> list[BenchmarkSpec]:
-    starter = partial(BenchmarkSpec, suites=("starter", "all"), card=STARTER)
-    human = _pinned("rt-seg", "human", "all")
+    starter = partial(BenchmarkSpec, suites=("starter", "all"), card=STARTER, bibtex=(cite.OURS,))
+    human = partial(_pinned("rt-seg", "human", "all"), human_gold=True)
     return [
         starter("starter-rf", partial(read_gold, DATA / "starter-rf.jsonl"), RF),
         starter("starter-ta", partial(read_gold, DATA / "starter-ta.jsonl"), TA),
-        human("human-rf", human_rf, RF, card=HUMAN_RF, references=partial(_references, "human-rf")),
-        human("human-ta", human_ta, TA, card=HUMAN_TA),
-        _pinned("schoenfeld", "human", "all")(
-            "human-episodes", human_episodes, EPISODES, card=HUMAN_EPISODES
+        human(
+            "human-rf",
+            human_rf,
+            RF,
+            card=HUMAN_RF,
+            references=partial(_references, "human-rf"),
+            bibtex=(cite.REASONING_FLOW, cite.RT_SEG),
         ),
-        _pinned("thought-anchors", "all")("r1-ta", r1_ta, TA, card=R1_TA),
-        _pinned("reasoningflow", "all")("wide-rf", wide_rf, RF, card=WIDE_RF, evaluation_only=True),
+        human("human-ta", human_ta, TA, card=HUMAN_TA, bibtex=(cite.RT_SEG,)),
+        _pinned("schoenfeld", "human", "all")(
+            "human-episodes",
+            human_episodes,
+            EPISODES,
+            card=HUMAN_EPISODES,
+            human_gold=True,
+            bibtex=(cite.SCHOENFELD,),
+        ),
+        _pinned("thought-anchors", "all")(
+            "r1-ta", r1_ta, TA, card=R1_TA, bibtex=(cite.THOUGHT_ANCHORS,)
+        ),
+        _pinned("reasoningflow", "all")(
+            "wide-rf",
+            wide_rf,
+            RF,
+            card=WIDE_RF,
+            evaluation_only=True,
+            bibtex=(cite.REASONING_FLOW,),
+        ),
         *(
             _pinned("steering-vectors", "all")(
                 name,
@@ -119,10 +141,16 @@ def rtseg_benchmarks() -> list[BenchmarkSpec]:
                 schema,
                 card=VARIED,
                 references=partial(_references, name),
+                bibtex=(cite.OURS, cite.STEERING_VECTORS),
             )
             for name, schema in (("varied-rf", RF), ("varied-ta", TA))
         ),
         _pinned("reasoningflow-science")(
-            "science-rf", science_rf, RF, card=SCIENCE_RF, hide_text=True
+            "science-rf",
+            science_rf,
+            RF,
+            card=SCIENCE_RF,
+            hide_text=True,
+            bibtex=(cite.REASONING_FLOW,),
         ),
     ]

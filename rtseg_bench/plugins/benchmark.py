@@ -48,3 +48,7 @@ class BenchmarkSpec:
     references: Callable[[], Iterable[Reference]] = tuple
     hide_text: bool = False
     """True keeps its traces out of a board's viewer unless the user asks for them."""
+    human_gold: bool = False
+    """True if people labelled it. A board opens with such benchmarks."""
+    bibtex: tuple[str, ...] = ()
+    """The entries to cite for it."""

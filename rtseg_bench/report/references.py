@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rtseg_bench.metrics.catalogue import MAIN_METRIC
 from rtseg_bench.plugins.registry import installed
 from rtseg_bench.results.model import Result
 from rtseg_bench.statistics.bootstrap import Estimates
@@ -15,7 +16,9 @@ def reference_rows(result: Result) -> Iterator[tuple[str, Estimates, str]]:
         yield ANNOTATORS, agreement, "against each other"
     for spec in installed().benchmarks.specs():
         for each in spec.references():
-            if each.signature == result.signature:
+            # One that only labelled given spans also belongs beside results that did the same.
+            labeller = result.gold_boundaries and each.metrics.get(MAIN_METRIC) is None
+            if result.signature == each.signature + "|boundaries:gold" * labeller:
                 yield (
                     each.name,
                     Estimates(metrics=each.metrics, intervals=each.intervals),

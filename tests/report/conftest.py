@@ -20,6 +20,9 @@ def by_share(text, quantile: int = 50, direction: str = "fall", window: int = 1)
     cuts = cuts[:: 1 if direction == "fall" else -1][: len(cuts) * quantile // 100]
     edges = [0, *sorted(cut + 4 * (window - 1) for cut in cuts), len(text)]
     return list(zip(edges, edges[1:]))
+
+def planner(text):
+    return [(start, end, "Plan") for start, end in by_share(text, 100)]
 """
 
 
@@ -51,6 +54,8 @@ def project(tmp_path_factory):
     merged = _segments(*STEPS[:3], "".join(STEPS[3:]), labels=LABELS[:4])
     # Misses the cut before "Secret", and adds one after that word.
     sloppy = _segments(STEPS[0] + "Secret ", "sentence. ", *STEPS[2:], labels=["Plan"] * 5)
+    # The right boundaries, with poor labels.
+    shifted = _segments(*STEPS, labels=["Check", *LABELS[:4]])
     files = {
         "gold.jsonl": [
             {
@@ -67,6 +72,7 @@ def project(tmp_path_factory):
         ],
         "exact.jsonl": [{"id": id, "segments": exact} for id in ids],
         "mostly.jsonl": [{"id": id, "segments": sloppy if id == "t7" else exact} for id in ids],
+        "shifted.jsonl": [{"id": id, "segments": shifted} for id in ids],
         "partial.jsonl": [{"id": id, "segments": exact} for id in ids[:-1]],
     }
     with chdir(folder):
@@ -90,7 +96,9 @@ def project(tmp_path_factory):
                 "--tuned-on",
                 "gold.jsonl",
             ),
+            _run("score", "--predictions", "shifted.jsonl", *clean, "--developed-on", "gold.jsonl"),
             _run("run", "-s", "whole", "-s", "random", "-s", "mine.py:by_share", *clean),
+            _run("run", "-s", "mine.py:planner", "--boundaries", "gold", *clean),
             _run("run", "-s", "whole", "--limit", "3", *gold),
             _run("run", "-s", "punctuation", "-b", "starter-rf", "--out", "results"),
             _run("sweep", "-s", "random", *gold),

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from rtseg_bench.core.schemas import RF, TA
 from rtseg_bench.core.usage import Usage
 from rtseg_bench.metrics.catalogue import METRICS
-from rtseg_bench.report.board.curves import curves_of
 from rtseg_bench.report.board.folder import MANIFEST, write_board
-from rtseg_bench.report.board.label_placement import place_labels
-from rtseg_bench.report.board.model import Row
+from rtseg_bench.report.board.plots.curves import curves_of
+from rtseg_bench.report.board.plots.label_placement import place_labels
+from rtseg_bench.report.board.rows import Row
 from rtseg_bench.report.board.timing import timing_of
 from rtseg_bench.report.palette import label_colour
 from rtseg_bench.results.store import load_results
@@ -35,7 +35,12 @@ def test_a_time_is_borrowed_only_from_the_same_segmenter_options_and_hardware(re
     assert timing_of(results["random-tuned"], [cached, first]).seconds == pytest.approx(expected)
     assert timing_of(base, [first, base]).run is base
     assert timing_of(cached, [first.model_copy(update={"hardware": "other"})]) is None
-    for change in ({"options": {"rate": 1}}, {"name": "other"}, {"source": None}):
+    for change in (
+        {"options": {"rate": 1}},
+        {"name": "other"},
+        {"source": None},
+        {"boundaries": "gold"},
+    ):
         other = first.model_copy(update={"segmenter": first.segmenter.model_copy(update=change)})
         assert timing_of(cached, [other]) is None
 

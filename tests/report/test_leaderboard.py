@@ -9,6 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rtseg_bench.results import store
+from rtseg_benchmarks.plugin import rtseg_benchmarks
+from rtseg_benchmarks.sources import Source
 
 SWEPT = "mine.py:by_share"
 
@@ -57,8 +59,46 @@ def test_ranks_ties_and_marks(project, hostile):
 def test_signatures_never_share_a_table(project):
     limited = rows_of(project / "board", "gold (first 3)")
     assert {name: row["rank"] for name, row in limited.items()} == {"annotators": "", "whole": "1"}
+
+
+def test_given_boundaries_are_ranked_by_kappa(project):
+    row = rows_of(project / "board", "gold (gold boundaries)")["mine.py:planner"]
+    assert (row["rank"], row["ranked_by"], row["boundary_f1"]) == ("1", "label_kappa", "")
+
+
+def test_a_developed_row_is_marked_in_every_file(project):
+    files = files_of(project / "board")
+    assert rows_of(project / "board")["shifted"]["marks"] == "§"
+    assert all('"§"' in line for line in files["breakdowns.csv"].split("\n") if "shifted" in line)
+    assert not re.search(r"(?<!\*\*)shifted(?!§)", files["README.md"])
+    assert not re.search(r"shifted(?!\\S)", files["leaderboard.tex"])
+    assert re.search(r"shifted & .*\\S", files["summary.tex"])
+    assert "0.93§" in texts_in(project / "board/plots/overview.svg")
+
+
+def test_the_readme_opens_with_the_answer(project):
     readme = (project / "board/README.md").read_text("utf-8")
-    assert re.search(r"\| exact +\| 0.929 \(=1\) +\| not run +\| not run +\|", readme)
+    headings = re.findall(r"^###? (.*)", readme, re.M)
+    assert headings[:2] == ["gold", "All benchmarks"]
+    assert headings[-2:] == ["starter-rf", "Segmenters"]
+    opening = readme.partition("## All benchmarks")[0]
+    assert "For labels, use exact (Kappa 1.000)." in opening
+    assert "| annotators | 0.857" in opening
+
+
+def test_the_best_ranked_scores_are_bold_in_latex(project):
+    files = files_of(project / "board")
+    assert r"exact & \textbf{0.929} & \textbf{1.000}" in files["summary.tex"]
+    assert r"peeked\ddag{} & 0.929 &" in files["leaderboard.tex"]
+
+
+def test_each_benchmark_has_bibtex(project):
+    assert (project / "board/references.bib").read_text().startswith("% starter-rf\n@misc{rtseg-")
+    for spec in rtseg_benchmarks():
+        assert spec.bibtex
+        assert all(entry.count("{") == entry.count("}") for entry in spec.bibtex)
+    entries = "".join(entry for spec in rtseg_benchmarks() for entry in spec.bibtex)
+    assert Source.pinned("rt-seg").folder.split("/")[2] in entries
 
 
 def test_breakdown(project, hostile):

@@ -7,7 +7,6 @@ from rtseg_bench.metrics.trace_score import TraceScore
 from rtseg_bench.statistics.bootstrap import interval
 from rtseg_bench.statistics.paired import Sample, holm
 from rtseg_bench.statistics.questions import question_tallies
-from rtseg_bench.statistics.ranking import tied_ranks
 
 F1 = METRICS["boundary_f1"]
 
@@ -99,13 +98,6 @@ def test_identical_systems_get_one(size):
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.6, 0.7]) == [1, 1]
-
-
-def test_ranks_tie_what_cannot_be_told_apart():
-    base, noise = np.linspace(0.4, 0.6, 20), np.tile([0.05, -0.049], 10)
-    systems = [scores(values) for values in (base - 0.2, base, base + noise, [None] * 20)]
-    assert tied_ranks(F1, systems) == [3, 1, 1, None]
-    assert tied_ranks(METRICS["pk"], systems) == [1, 2, 2, None]
 
 
 def test_ratios_equally_far_from_one_are_tied():

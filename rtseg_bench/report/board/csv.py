@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from rtseg_bench.metrics.catalogue import all_metrics
 from rtseg_bench.report.board import wording
-from rtseg_bench.report.board.model import Board, Row, Table
+from rtseg_bench.report.board.model import Board, Table
+from rtseg_bench.report.board.rows import Row
 from rtseg_bench.report.plain_text import printable
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -18,9 +19,12 @@ def board_csv(board: Board) -> str:
     """A line for each row of each table. A rank holds only within its signature."""
     return _csv(
         _names(table, row)
-        | Record(rank=row.rank, tied=int(row.tied), note=row.note, traces=table.traces)
+        | Record(rank=row.rank(table.metric), tied=int("=" in row.rank_text(table.metric)))
+        | Record(note=wording.note(row, table.metric), traces=table.traces)
         | _scores(row)
         | _provenance(row)
+        | Record(marks=row.marks, description=wording.description(row), ranked_by=table.metric.name)
+        | {f"{name}_rank": row.rank(metric) for name, metric in all_metrics().items()}
         for table in board.tables
         for row in table.rows
     )
@@ -31,6 +35,7 @@ def breakdowns_csv(board: Board) -> str:
         _names(table, row)
         | Record(note=row.note, field=field, group=group, traces=size)
         | _scores(row)
+        | Record(marks=row.marks)
         for table in board.tables
         for field, sizes, lines in table.breakdowns
         for rows in lines

@@ -1,93 +1,105 @@
-"""A board as Markdown."""
+"""A board as Markdown: the answer first, and the long tables folded away."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tabulate import tabulate
-
 from rtseg_bench.metrics.catalogue import Metric
 from rtseg_bench.report.board import wording
-from rtseg_bench.report.board.model import Board, Row, Table
+from rtseg_bench.report.board.model import Board, Table
 from rtseg_bench.report.board.plots import Plots
+from rtseg_bench.report.board.rows import Row
+from rtseg_bench.report.board.summary import Summary
 from rtseg_bench.report.figures import Plot
-from rtseg_bench.report.plain_text import markdown_text, printable
+from rtseg_bench.report.plain_text import markdown_text
 
 
-def board_markdown(board: Board, plots: Plots) -> str:
+def board_markdown(board: Board, summaries: Sequence[Summary], plots: Plots) -> str:
+    steps = [[label, text] for text, label in wording.EXAMPLE.items()]
     blocks = [
         "# Leaderboard",
-        "Written by `rtseg-bench leaderboard`. [index.html](index.html) has every metric with its"
-        " interval, sortable tables and the confusion matrices. The tables are also in"
-        " [CSV](leaderboard.csv) and [LaTeX](leaderboard.tex).",
-        "## Overview",
-        f"{wording.ranking(board.metric)} Each cell has the score, then the rank in brackets.",
-        _overview(board),
-        wording.MARKS,
+        f"{wording.TASK} {wording.EXAMPLE_CAPTION}",
+        _table(["Label", "Step"], steps),
+        _facts(wording.MEASURES),
+        wording.key(row for table in board.tables for row in table.rows),
+        *(block for summary in summaries for block in _summary(summary)),
+        "## All benchmarks",
+        "[index.html](index.html) has every metric with its interval, sortable tables, confusion"
+        " matrices, and each row's model, options, tuning and command. The tables are also in"
+        " [CSV](leaderboard.csv) and LaTeX ([compact](summary.tex), [full](leaderboard.tex))."
+        " `rtseg-bench leaderboard` wrote all of them.",
         *_figure(plots.overview),
+        wording.COLUMNS,
+        *(block for table in board.tables for block in _section(table, plots.by_slug[table.slug])),
+        "## Segmenters",
+        _facts(wording.descriptions(board)),
     ]
-    for table in board.tables:
-        blocks += _section(board, table, plots.by_slug[table.slug])
-    return "\n\n".join([*blocks, "## Columns", wording.COLUMNS]) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _overview(board: Board) -> str:
-    return _table(
-        ["Segmenter", *(table.title for table in board.tables)],
+def _summary(summary: Summary) -> Iterator[str]:
+    table, metrics, rows, advice = summary
+    yield f"## {markdown_text(wording.schema_heading(table))}"
+    labels = ", ".join(wording.definitions(table))
+    yield markdown_text(wording.gold(table) + f" Labels: {labels}." * bool(labels))
+    yield "\n".join(f"- {markdown_text(sentences)}" for sentences in advice)
+    yield _table(
+        [
+            "Segmenter",
+            *map(wording.plain_title, metrics),
+            f"Time ({wording.SECONDS})",
+            "What it is",
+        ],
         (
-            [title, *(_cell(row, board.metric) if row else wording.absent(rows) for row in rows)]
-            for title, rows in board.overview
+            [
+                row.name,
+                *(_score(row, metric, rank=True) for metric in metrics),
+                row.seconds_text,
+                wording.description(row) + f". Unranked: {row.note}" * row.unranked,
+            ]
+            for row in rows
         ),
     )
 
 
-def _cell(row: Row, metric: Metric) -> str:
-    return row.value_text(metric) + wording.mark(row) + (f" ({row.place})" if row.rank else "")
-
-
-def _section(board: Board, table: Table, plots: Sequence[Plot]) -> Iterator[str]:
-    metric, *others = board.headline_metrics(table)
-    yield f"## {markdown_text(table.title)}"
-    yield _facts(wording.card(table))
-    headers = ["Rank", "Segmenter", metric.title, "95% interval", *(m.title for m in others)]
+def _section(table: Table, plots: Sequence[Plot]) -> Iterator[str]:
+    metric, *others = table.headline_metrics
+    yield f"### {markdown_text(table.title)}"
+    yield markdown_text(wording.gold(table))
+    yield f"<details><summary>All {len(table.rows)} rows, plots and sources</summary>"
     yield _table(
-        [*headers, wording.SECONDS, "Note"],
+        ["Rank", "Segmenter", *(m.title for m in (metric, *others)), wording.SECONDS, "Note"],
         (
             [
-                row.place,
-                row.title,
-                row.value_text(metric),
-                row.interval_text(metric),
+                row.rank_text(metric),
+                row.name,
+                _score(row, metric),
                 *map(row.value_text, others),
                 row.seconds_text,
-                row.note,
+                row.note if row.unranked or not row.result else "",
             ]
             for row in table.rows
         ),
     )
     for field, sizes, lines in table.breakdowns:
-        yield f"### {metric.title} by {markdown_text(field)}"
+        yield f"#### {markdown_text(f'{metric.title} by {field}')}"
         yield _table(
             ["Segmenter", *(f"{name} ({size})" for name, size in sizes.items())],
-            (
-                [rows[0].title + wording.mark(rows[0])]
-                + [f"{row.value_text(metric)} {row.interval_text(metric)}" for row in rows]
-                for rows in lines
-            ),
+            ([rows[0].name, *(_score(row, metric) for row in rows)] for rows in lines),
         )
     for plot in plots:
         yield from _figure(plot)
-    yield "<details><summary>Each row's model, options, tuning and command</summary>"
-    for row in table.rows:
-        if row.result:
-            yield f"#### {markdown_text(row.title)}"
-            if row.result.command:
-                # No text of one line can leave an indented block.
-                yield f"    {printable(row.result.command)}"
-            yield _facts(wording.provenance(row))
+    yield _facts(wording.card(table))
     yield "</details>"
 
 
+def _score(row: Row, metric: Metric, *, rank: bool = False) -> str:
+    if row.value(metric) is None:
+        return wording.why_missing(row, metric)
+    place = f", rank {row.rank_text(metric)}" if rank and row.rank(metric) else ""
+    return f"{row.value_text(metric)} {row.interval_text(metric)}".strip() + place
+
+
 def _facts(facts: Mapping[str, str]) -> str:
-    return "\n".join(f"- **{name}:** {markdown_text(fact)}" for name, fact in facts.items())
+    return "\n".join(f"- **{markdown_text(k)}:** {markdown_text(v)}" for k, v in facts.items())
 
 
 def _figure(plot: Plot) -> list[str]:
@@ -95,5 +107,6 @@ def _figure(plot: Plot) -> list[str]:
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    cells = [list(map(markdown_text, row)) for row in rows]
-    return tabulate(cells, list(map(markdown_text, headers)), "github", disable_numparse=True)
+    """Without padding, so that one long name does not change every line."""
+    lines = (headers, ["---"] * len(headers), *rows)
+    return "\n".join(f"| {' | '.join(map(markdown_text, line))} |" for line in lines)

@@ -1,85 +1,26 @@
 """A leaderboard, before it takes any format: a ranked table for each signature."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from rtseg_bench.core.hashing import digest
-from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE, expand_suites
-from rtseg_bench.metrics.catalogue import Metric, all_metrics
-from rtseg_bench.report.board.timing import Timing, timing_of
-from rtseg_bench.report.plain_text import number
+from rtseg_bench.datasets.benchmark import DEFAULT_SUITE, DEFAULT_TOLERANCE
+from rtseg_bench.metrics.catalogue import MAIN_METRIC, METRICS, Metric, all_metrics
+from rtseg_bench.plugins.benchmark import BenchmarkSpec
+from rtseg_bench.plugins.registry import installed
+from rtseg_bench.report.board.rows import Row, best_first, with_ranks
+from rtseg_bench.report.board.timing import timing_of
 from rtseg_bench.report.references import reference_rows
 from rtseg_bench.results.board_entry import BoardEntry
 from rtseg_bench.results.model import BenchmarkInfo, Result
 from rtseg_bench.statistics.bootstrap import Estimates
-from rtseg_bench.statistics.ranking import tied_ranks
 
-_HEADLINE = (
-    "boundary_precision",
-    "boundary_recall",
-    "boundary_f1",
-    "pk",
-    "windowdiff",
-    "label_kappa",
-)
-
-
-def steady(value: float) -> float:
-    """Without the last digits, which differ between machines and could tip a rounding."""
-    return round(value, 9) + 0.0
-
-
-@dataclass(frozen=True)
-class Row:
-    title: str
-    estimates: Estimates
-    note: str = ""
-    result: Result | None = None
-    """None for a reference row, such as the annotators'."""
-    checked: bool = True
-    timing: Timing | None = None
-    rank: int | None = None
-    tied: bool = False
-
-    @property
-    def place(self) -> str:
-        return "" if self.rank is None else f"{'=' * self.tied}{self.rank}"
-
-    @property
-    def unranked(self) -> bool:
-        return self.result is not None and self.rank is None
-
-    def value(self, metric: Metric) -> float | None:
-        value = self.estimates.metrics.get(metric.name)
-        return None if value is None else steady(value)
-
-    def interval(self, metric: Metric) -> tuple[float, float] | None:
-        ends = self.estimates.intervals.get(metric.name)
-        return ends and (steady(ends[0]), steady(ends[1]))
-
-    def loss(self, metric: Metric) -> float:
-        value = self.value(metric)
-        return math.inf if value is None else steady(metric.loss(value))
-
-    def value_text(self, metric: Metric) -> str:
-        return number(self.value(metric), 3)
-
-    def interval_text(self, metric: Metric) -> str:
-        ends = self.interval(metric)
-        return f"[{ends[0]:.3f}, {ends[1]:.3f}]" if ends else ""
-
-    @property
-    def seconds_text(self) -> str:
-        """Two significant digits, never an exponent."""
-        if not self.timing:
-            return "-"
-        seconds = float(f"{self.timing.seconds:.2g}")
-        return number(seconds, max(0, 1 - math.floor(math.log10(seconds))))
+F1, KAPPA = METRICS[MAIN_METRIC], METRICS["label_kappa"]
+_HEADLINE = (F1.name, KAPPA.name, "boundary_precision", "boundary_recall", "pk", "windowdiff")
 
 
 class Breakdown(NamedTuple):
@@ -90,7 +31,7 @@ class Breakdown(NamedTuple):
     """For each segmenter, a row for each group."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     title: str
     slug: str
@@ -98,18 +39,38 @@ class Table:
     signature: str
     benchmark: BenchmarkInfo
     traces: int
+    gold_boundaries: bool
+    metric: Metric
+    """What the rows are ordered by."""
     rows: list[Row]
     breakdowns: list[Breakdown]
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        return [
-            m for m in all_metrics().values() if any(row.value(m) is not None for row in self.rows)
-        ]
+        """Its own, then the others that some row has: the usual ones first."""
+        known = all_metrics()
+        others = [known[name] for name in dict.fromkeys([*_HEADLINE, *known])]
+        found = [m for m in others if any(row.value(m) is not None for row in self.rows)]
+        return list(dict.fromkeys([self.metric, *found]))
+
+    @property
+    def headline_metrics(self) -> list[Metric]:
+        """For formats with little room."""
+        return [m for m in self.metrics if m == self.metric or m.name in _HEADLINE]
+
+    @cached_property
+    def spec(self) -> BenchmarkSpec | None:
+        """None for a gold file, and for a plug-in's benchmark that is not installed."""
+        specs = installed().benchmarks.specs()
+        return next((spec for spec in specs if spec.name == self.benchmark.source), None)
 
     @property
     def is_smoke_test(self) -> bool:
-        return self.benchmark.name in expand_suites([DEFAULT_SUITE])
+        return self.spec is not None and DEFAULT_SUITE in self.spec.suites
+
+    @property
+    def has_human_gold(self) -> bool:
+        return self.spec is not None and self.spec.human_gold
 
     @property
     def checked_results(self) -> list[Result]:
@@ -118,13 +79,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Board:
-    metric: Metric
     tables: list[Table]
-
-    def headline_metrics(self, table: Table) -> list[Metric]:
-        """For formats with little room: the ranking metric, then the usual ones."""
-        usual = [m for m in table.metrics if m.name in _HEADLINE and m != self.metric]
-        return [self.metric, *usual]
 
     @cached_property
     def overview(self) -> list[tuple[str, list[Row | None]]]:
@@ -134,8 +89,8 @@ class Board:
             for row in table.rows:
                 key = (row.title, row.result is None)
                 lines.setdefault(key, [None] * len(self.tables))[column] = row
-        annotators_first = sorted(lines.items(), key=lambda line: not line[0][1])
-        return [(title, rows) for (title, _), rows in annotators_first]
+        references_first = sorted(lines.items(), key=lambda line: not line[0][1])
+        return [(title, rows) for (title, _), rows in references_first]
 
 
 def make_board(entries: Sequence[BoardEntry], metric: Metric, by: Sequence[str] = ()) -> Board:
@@ -147,7 +102,7 @@ def make_board(entries: Sequence[BoardEntry], metric: Metric, by: Sequence[str] 
     sources = Counter(_title(g[0].result, g[0].result.benchmark.source) for g in groups.values())
     tables = []
     for signature, group in groups.items():
-        first, rows = group[0].result, _rows(group, metric, checked)
+        first = group[0].result
         title = _title(first)
         if titles[title.casefold()] > 1:
             title = _title(first, first.benchmark.source)
@@ -155,11 +110,21 @@ def make_board(entries: Sequence[BoardEntry], metric: Metric, by: Sequence[str] 
                 title += f" (version {digest(signature)[:6]})"
         slug = re.sub(r"[^a-z0-9]+", "-", title.lower())[:40].strip("-")
         slug = slug if slug == title else f"{slug}-{digest(signature)[:6]}".lstrip("-")
+        # Boundaries that were given have no score.
+        of_boundaries = metric.name in METRICS and not metric.pooled
+        own = KAPPA if first.gold_boundaries and of_boundaries else metric
+        rows = _rows(group, own, checked)
         breakdowns = [found for field in dict.fromkeys(by) if (found := _breakdown(rows, field))]
-        tables.append(
-            Table(title, slug, signature, first.benchmark, len(first.traces), rows, breakdowns)
-        )
-    return Board(metric, sorted(tables, key=lambda table: (table.is_smoke_test, table.title)))
+        facts = (first.benchmark, len(first.traces), first.gold_boundaries)
+        tables.append(Table(title, slug, signature, *facts, own, rows, breakdowns))
+    return Board(sorted(tables, key=_precedence))
+
+
+def _precedence(table: Table) -> tuple[object, ...]:
+    """The user's own gold, then human gold, then the rest as declared; smoke tests go last."""
+    spec, declared = table.spec, installed().benchmarks.specs()
+    place = (not spec.human_gold, declared.index(spec)) if spec else ()
+    return table.is_smoke_test, table.gold_boundaries, place, table.title
 
 
 def _authority(entry: BoardEntry) -> tuple[bool, bool, str]:
@@ -176,7 +141,6 @@ def _title(result: Result, name: str | None = None) -> str:
 
 
 def _rows(group: Sequence[BoardEntry], metric: Metric, checked: Sequence[Result]) -> list[Row]:
-    """Best first, with the reference rows where their score puts them, and the unranked last."""
     rows = [
         Row(
             entry.result.title,
@@ -184,29 +148,15 @@ def _rows(group: Sequence[BoardEntry], metric: Metric, checked: Sequence[Result]
             entry.doubt or entry.result.note,
             entry.result,
             checked=not entry.doubt,
+            published=entry.published,
             timing=None if entry.doubt else timing_of(entry.result, checked),
+            earlier=entry.earlier,
         )
         for entry in group
     ]
-    rows = list(_ranked(sorted(rows, key=lambda row: (row.loss(metric), row.title)), metric))
     if not group[0].doubt:
         rows += [Row(*reference) for reference in reference_rows(group[0].result)]
-    return sorted(rows, key=lambda row: (row.unranked, row.loss(metric)))
-
-
-def _ranked(rows: Sequence[Row], metric: Metric) -> Iterable[Row]:
-    contenders = {
-        index: row.result.traces
-        for index, row in enumerate(rows)
-        if row.result and row.checked and not row.result.why_unranked
-    }
-    ranks = dict(zip(contenders, tied_ranks(metric, list(contenders.values())), strict=True))
-    sharing = Counter(ranks.values())
-    for index, row in enumerate(rows):
-        if rank := ranks.get(index):
-            yield replace(row, rank=rank, tied=sharing[rank] > 1)
-        else:
-            yield replace(row, note=f"has no {metric.title}") if index in ranks else row
+    return best_first(with_ranks(rows, all_metrics().values()), metric)
 
 
 def _breakdown(rows: Sequence[Row], field: str) -> Breakdown | None:

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtseg_bench.report.board import wording
-from rtseg_bench.report.board.model import Board
+from rtseg_bench.report.board.model import Board, Table
 from rtseg_bench.report.board.plots import Plots
+from rtseg_bench.report.board.summary import Summary
+from rtseg_bench.report.marks import marks
 from rtseg_bench.report.pages import render_page
 from rtseg_bench.report.palette import label_colour
+from rtseg_bench.report.viewer import address
 from rtseg_bench.results.model import Result
 
 
@@ -18,8 +21,9 @@ class _Confusion(NamedTuple):
     """A gold label, its characters, and the percentage of them given each predicted label."""
 
 
-def board_page(board: Board, plots: Plots, in_viewer: Sequence[str]) -> str:
-    """`in_viewer` has the slugs of the tables that viewer.html shows, in its order."""
+def board_page(
+    board: Board, summaries: Sequence[Summary], plots: Plots, in_viewer: Sequence[Table]
+) -> str:
     confusions = {
         table.slug: [
             _confusion(result)
@@ -32,9 +36,11 @@ def board_page(board: Board, plots: Plots, in_viewer: Sequence[str]) -> str:
         "board.html.j2",
         title="Leaderboard",
         board=board,
+        summaries=summaries,
         plots=plots,
         confusions=confusions,
         in_viewer=in_viewer,
+        address=address,
         wording=wording,
         label_colour=label_colour,
     )
@@ -46,4 +52,4 @@ def _confusion(result: Result) -> _Confusion:
         (gold, sum(counts), [round(100 * count / sum(counts)) for count in counts])
         for gold, counts in matrix.items()
     ]
-    return _Confusion(result.title, labels, rows)
+    return _Confusion(result.title + marks(result), labels, rows)

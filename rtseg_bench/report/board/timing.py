@@ -41,6 +41,7 @@ def _alike(run: Result, result: Result) -> bool:
         run.segmenter.name == name
         and run.segmenter.source == result.segmenter.source
         and run.segmenter.options == result.segmenter.options
+        and run.segmenter.boundaries == result.segmenter.boundaries
         and run.hardware == result.hardware
     )
 

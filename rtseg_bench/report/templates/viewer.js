@@ -1,142 +1,196 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const menus = { set: byId("set"), system: byId("system"), trace: byId("trace") };
-const currentSet = () => data.sets[menus.set.selectedIndex];
-const currentSystem = () => currentSet().systems[menus.system.selectedIndex];
+// The address is the only state: each control changes it, and the page is drawn from it.
+const NARROWEST_COLUMN = 230;
+let view = new URLSearchParams(), matches = [], current = -1;
 
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
+const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+const titleOf = (system) => system.name + (system.marks ?? "");
+
+function go(changes, method = "pushState") {
+  const next = new URLSearchParams(view);
+  for (const [key, value] of Object.entries(changes)) value ? next.set(key, value) : next.delete(key);
+  history[method](null, "", `#${next}`);
+  show();
 }
 
-function replaceChildren(parent, children) {
-  // One at a time: a long trace has more rows than a call has arguments.
-  parent.replaceChildren();
-  for (const child of children) parent.append(child);
+// `choices` are [value, text].
+function fill(id, choices, chosen) {
+  replaceChildren(byId(id), choices.map(([value, text]) => new Option(text, value)));
+  byId(id).value = chosen ?? "";
 }
 
-function fill(menu, names, chosen = 0) {
-  replaceChildren(menu, names.map((name) => new Option(name)));
-  menu.selectedIndex = Math.max(chosen, 0);
-}
-
-// A row starts wherever any column cuts, so the same words stay side by side.
-// Cuts within the tolerance share a row. `cut` is the cut's number in its column, or null.
-function alignedRows(columns, tolerance) {
-  const next = columns.map(() => 0);
-  const rows = [columns.map(() => ({ start: 0, piece: 0, cut: -1 }))];
-  for (;;) {
-    const offsets = columns.map((column, at) => column.cuts[next[at]] ?? Infinity);
-    const first = Math.min(...offsets);
-    if (first === Infinity) return rows;
-    rows.push(offsets.map((offset, at) => {
-      if (offset <= first + tolerance) return { start: offset, cut: next[at], piece: ++next[at] };
-      return { start: Math.max(first, rows.at(-1)[at].start), cut: null, piece: next[at] };
-    }));
+// The item that the address names, else `fallback`.
+function named(key, items, fallback) {
+  const name = view.get(key), found = items.find((item) => item.name === name);
+  if (name !== null && !found) {
+    byId("unknown").append(`This page has no ${key === "compare" ? "segmenter" : key} “${name}”. `);
+    byId("unknown").hidden = false;
   }
+  return found ?? fallback;
 }
 
-function pieceOf(text, column, cell, end) {
-  const label = data.labels[column.labels[cell.piece]];
-  const piece = element("div", cell.cut === null ? "piece" : "piece cut");
-  piece.style.background = label?.colour ?? data.unlabelled;
-  if (label?.name && cell.cut !== null) piece.append(element("span", "tag", label.name));
-  piece.append(element("div", "text", text.slice(cell.start, end).trimEnd()));
-  return piece;
+// Each trace with the systems' answers: the worst first, or with two the furthest apart.
+function listed(set, systems, pattern) {
+  const others = systems.map((system) => new Map(system.answers.map((answer) => [answer.trace, answer])));
+  const items = systems[0].answers.map(({ trace }) =>
+    ({ ...set.traces[trace], answers: others.map((own) => own.get(trace)) }));
+  const gap = ({ answers: [a, b] }) => b && a.value !== null && b.value !== null ? Math.abs(a.value - b.value) : 0;
+  for (const item of items) {
+    item.found = !pattern || [item.name, item.question ?? "", item.text].some((text) => text.search(pattern) >= 0);
+  }
+  return items.sort((a, b) => gap(b) - gap(a));
 }
 
-function mark(piece, kind, words) {
-  piece.classList.add(kind);
-  piece.lastChild.before(element("span", `tag ${kind}`, words));
+function scoreOf(set, { answers }) {
+  const scores = answers.map(({ error, value }) => error ? "failed" : value?.toFixed(2) ?? "-");
+  return scores.every((score) => score === "-") ? "" : `${set.metric} ${scores.join(" and ")} · `;
 }
 
-function showRows(trace, answer) {
-  const columns = [...trace.gold, answer];
-  const missed = trace.gold.map((_, at) => new Set(answer.missed[at]));
-  const spurious = trace.gold.map((_, at) => new Set(answer.spurious[at]));
-  const rows = alignedRows(columns, currentSet().tolerance);
-  replaceChildren(byId("rows"), rows.map((cells, place) => {
-    const pieces = cells.map((cell, at) =>
-      pieceOf(trace.text, columns[at], cell, rows[place + 1]?.[at].start));
-    const ours = cells.at(-1).cut;
-    missed.forEach((cuts, at) => {
-      if (!cuts.has(cells[at].cut)) return;
-      mark(pieces[at], "missed", "missed");
-      if (ours === null) pieces.at(-1).classList.add("gap");
-    });
-    const against = trace.gold.filter((_, at) => spurious[at].has(ours)).map((gold) => gold.name);
-    if (against.length) {
-      const all = against.length === trace.gold.length;
-      mark(pieces.at(-1), "spurious", all ? "spurious" : `spurious for ${against.join(", ")}`);
-    }
-    const row = element("div", "row");
-    row.append(...pieces);
-    return row;
-  }));
+function show() {
+  view = new URLSearchParams(location.hash.slice(1));
+  Object.assign(byId("unknown"), { hidden: true, textContent: "" });
+  const set = named("benchmark", data.sets, data.sets[0]);
+  const systems = [named("segmenter", set.systems, set.systems[0]), named("compare", set.systems)].filter(Boolean);
+  const find = view.get("find") ?? "";
+  const pattern = find && new RegExp(find.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  const all = listed(set, systems, pattern), traces = all.filter((item) => item.found);
+  const wanted = named("trace", all), trace = wanted?.found ? wanted : traces[0];
+
+  // The address names all that is shown, so a link to it outlasts a rebuild.
+  const names = { benchmark: set.board && set, segmenter: set.board && systems[0], compare: systems[1], trace: trace ?? wanted };
+  for (const [key, item] of Object.entries(names)) item ? view.set(key, item.name) : view.delete(key);
+  history.replaceState(null, "", `#${view}`);
+
+  const choices = set.systems.map((system) => [system.name, titleOf(system)]);
+  fill("benchmark", data.sets.map(({ name }) => [name, name]), set.name);
+  fill("segmenter", choices, systems[0].name);
+  fill("compare", [["", "nothing"], ...choices], systems[1]?.name);
+  fill("trace", traces.map((item) => [item.name, scoreOf(set, item) + item.name]), trace?.name);
+  for (const id of ["benchmark", "segmenter", "compare"]) byId(id).parentNode.hidden = !set.board;
+  Object.assign(byId("board"), { hidden: !set.board, href: set.board ?? "" });
+  if (byId("find").value !== find) byId("find").value = find;
+  for (const id of ["source", "context"]) byId(id).checked = view.has(id);
+  byId("previous").disabled = traces.indexOf(trace) <= 0;
+  byId("next").disabled = trace === traces.at(-1);
+  byId("order").textContent = [
+    set.board && (systems[1] ? "Those on which the two differ most come first." : "The worst come first."),
+    find && `The search finds ${traces.length} of ${all.length}.`,
+  ].filter(Boolean).join(" ");
+  byId("view").hidden = !trace;
+  Object.assign(byId("nothing"), { hidden: !!trace, textContent: find ? "No trace has this text." : "There are no traces." });
+  if (trace) showTrace(set, systems, trace, pattern);
 }
 
-function head(name, column, remark = "") {
-  const box = element("div", "");
-  const count = column.cuts.length + 1;
-  box.append(element("b", "", name));
-  box.append(element("small", "", `${count} segment${count === 1 ? "" : "s"}${remark}`));
-  return box;
-}
-
-function showTrace() {
-  const place = menus.trace.selectedIndex;
-  const answer = currentSystem().answers[place];
-  const trace = currentSet().traces[answer?.trace];
-  byId("previous").disabled = place <= 0;
-  byId("next").disabled = place === menus.trace.length - 1;
-  byId("question").hidden = !trace?.question;
-  if (!trace) return byId("rows").replaceChildren("There are no traces.");
+function showTrace(set, systems, trace, pattern) {
+  const own = systems.flatMap((system, at) => trace.answers[at].columns
+    .toSorted((a, b) => a.errors[0].gold - b.errors[0].gold)
+    .map((column, gold, all) => ({
+      ...column, title: titleOf(system) + (all.length > 1 ? ` on the spans of ${goldName(trace, gold)}` : ""),
+    })));
+  const golds = trace.gold.map((gold) => ({ ...gold, title: trace.gold.length > 1 ? `Annotator ${gold.name}` : "Gold" }));
+  const columns = [...golds, ...own];
+  byId("question").hidden = !trace.question;
   byId("question").lastChild.textContent = trace.question;
-  byId("help").hidden = !trace.gold.length;
-  byId("error").hidden = !answer.error;
-  byId("error").textContent = `The segmenter failed on this trace: ${answer.error}`;
-  const used = new Set([...trace.gold, answer].flatMap((column) => column.labels));
-  replaceChildren(byId("legend"), data.labels.filter((_, at) => used.has(at)).map((label) => {
-    const chip = element("span", "", label.name ?? "no label");
-    chip.style.background = label.colour;
-    return chip;
-  }));
-  byId("heads").replaceChildren(
-    ...trace.gold.map((gold, at) => head(
-      trace.gold.length > 1 ? `Annotator ${gold.name}` : "Gold", gold,
-      `; ${answer.missed[at].length} missed, ${answer.spurious[at].length} spurious`)),
-    head(currentSystem().name, answer));
-  showRows(trace, answer);
+  byId("source").parentNode.hidden = !trace.formulas.length;
+  byId("marks").textContent = Object.entries(data.marks)
+    .filter(([mark]) => systems.some((system) => system.marks?.includes(mark))).map((entry) => entry.join(" ")).join(" ");
+  byId("counts").replaceChildren(...systems.flatMap((system, at) => remarks(system, trace, trace.answers[at])));
+  byId("heads").replaceChildren(...columns.map(({ title, cuts }) =>
+    element("div", "", element("b", "", title), element("small", "", counted(cuts.length + 1, "segment")))));
+  byId("view").style.setProperty("--columns", columns.length);
+  fitColumns();
+
+  const hits = pattern ? [...trace.text.matchAll(pattern)].map((hit) => [hit.index, hit.index + hit[0].length]) : [];
+  const rows = rowsOf(trace, columns, set.tolerance ?? 0, view.has("source") ? [] : trace.formulas, hits);
+  replaceChildren(byId("rows"), rows.map((row) => row.node));
+  showChips(columns, rows);
+  const filters = ["label", "errors"].filter((key) => view.has(key));
+  const passes = (row) => filters.length ? filters.every((key) => row[key].has(view.get(key))) : row.hit;
+  matches = rows.filter(passes).map((row) => row.node);
+  for (const node of matches) node.classList.add("match");
+  byId("rows").classList.toggle("filtered", filters.length > 0 && !view.has("context"));
+  byId("matches").hidden = !filters.length && !pattern;
+  byId("context").parentNode.hidden = !filters.length;
+  byId("position").textContent = counted(matches.length, "match", "matches");
+  current = -1;
 }
 
-function showSystem() {
-  const { traces } = currentSet();
-  fill(menus.trace, currentSystem().answers.map((answer) =>
-    [answer.error ? "failed" : answer.score, traces[answer.trace].id].filter(Boolean).join(" · ")));
-  showTrace();
+// The segmenter's errors in words, against each annotator.
+function remarks(system, trace, answer) {
+  const lines = answer.columns.flatMap((column) => column.errors ?? []).sort((a, b) => a.gold - b.gold)
+    .map(({ gold, missed, extra, wrong }) => {
+      const parts = [
+        missed && `misses ${counted(missed.length, "boundary", "boundaries")} and adds ${extra.length}`,
+        wrong && `has ${counted(Object.keys(wrong).length, "wrong label")}`,
+      ].filter(Boolean);
+      return parts.length && `${parts.join(", and ")}, against ${goldName(trace, gold)}.`;
+    });
+  return [answer.error && `failed on this trace: ${answer.error}`, system.note && `is unranked: ${system.note}.`, ...lines]
+    .filter(Boolean).map((line) => element("li", "", element("b", "", titleOf(system)), ` ${line}`));
 }
 
-function showSet(system) {
-  const names = currentSet().systems.map(({ name }) => name);
-  fill(menus.system, names, typeof system === "number" ? system : names.indexOf(system));
-  showSystem();
+// A chip counts its label's segments in each column, or the rows with its kind of error.
+function showChips(columns, rows) {
+  const focused = document.activeElement.closest("#chips button")?.value;
+  const chip = (key, value, className, name, count, title) => Object.assign(
+    element("button", className, `${name} `, element("b", "", count)),
+    { title, value: key + value, ariaPressed: view.get(key) === value, onclick: () => {
+      go({ label: "", errors: "", [key]: view.get(key) === value ? "" : value });
+      jump(1);
+    } });
+  const labelled = columns.filter((column) => column.labels.length), chips = [];
+  for (const [kind, name] of Object.entries(ERRORS)) {
+    const count = rows.filter((row) => row.errors.has(kind)).length;
+    if (count || view.get("errors") === kind) chips.push(chip("errors", kind, kind, name, count, "Rows with this error"));
+  }
+  data.labels.forEach((label, number) => {
+    const counts = labelled.map((column) => column.labels.filter((own) => own === number).length);
+    if (!label.name || !(counts.some(Boolean) || view.get("label") === label.name)) return;
+    const title = labelled.map((column, at) => `${column.title}: ${counts[at]}`).join(", ");
+    chips.push(tinted(chip("label", label.name, "", label.name, counts.join(" | "), title), label));
+  });
+  replaceChildren(byId("chips"), chips);
+  byId("hint").hidden = !chips.length;
+  chips.find(({ value }) => value === focused)?.focus({ preventScroll: true });
 }
 
-function step(by) {
-  menus.trace.selectedIndex += by;
-  showTrace();
+function jump(by) {
+  if (!matches.length) return;
+  matches[current]?.classList.remove("current");
+  current = (Math.max(current + by, -1) + matches.length) % matches.length;
+  matches[current].classList.add("current");
+  matches[current].scrollIntoView({ block: "center" });
+  byId("position").textContent = `${current + 1} of ${counted(matches.length, "match", "matches")}`;
 }
 
-menus.set.onchange = () => showSet(menus.system.selectedOptions[0].textContent);
-menus.system.onchange = showSystem;
-menus.trace.onchange = showTrace;
-byId("previous").onclick = () => step(-1);
-byId("next").onclick = () => step(1);
+function fitColumns() {
+  const count = byId("heads").childElementCount;
+  byId("view").classList.toggle("stacked", count > 1 && byId("view").clientWidth < count * NARROWEST_COLUMN);
+}
 
-// The board links to viewer.html#SET-SYSTEM, by their places in the menus.
-const [set, system] = location.hash.slice(1).split("-").map(Number);
-const linked = data.sets[set]?.systems[system];
-fill(menus.set, data.sets.map(({ name }) => name), linked ? set : 0);
-showSet(linked ? system : 0);
-const hasGold = data.sets[0].traces[0]?.gold.length;
-menus.set.parentNode.hidden = menus.system.parentNode.hidden = !hasGold;
+// Another benchmark keeps whichever of the segmenters and the trace it has too.
+byId("benchmark").onchange = ({ target }) => {
+  const { systems, traces } = data.sets[target.selectedIndex];
+  const kept = (key, items) => items.find(({ name }) => name === view.get(key))?.name;
+  go({
+    benchmark: target.value, segmenter: kept("segmenter", systems), compare: kept("compare", systems),
+    trace: kept("trace", traces), label: "",
+  });
+};
+for (const id of ["segmenter", "compare", "trace"]) byId(id).onchange = () => go({ [id]: byId(id).value });
+for (const id of ["source", "context"]) byId(id).onchange = () => {
+  const place = current;
+  go({ [id]: byId(id).checked && "1" }, "replaceState");
+  if (place >= 0) jump(place + 1);
+};
+for (const [id, by] of [["previous", -1], ["next", 1]]) {
+  byId(id).onclick = () => go({ trace: byId("trace").options[byId("trace").selectedIndex + by].value });
+  byId(`${id}-match`).onclick = () => jump(by);
+}
+byId("find").oninput = () => go({ find: byId("find").value }, "replaceState");
+byId("controls").onsubmit = (event) => {
+  event.preventDefault();
+  jump(1);
+};
+addEventListener("resize", fitColumns);
+addEventListener("hashchange", show);
+show();

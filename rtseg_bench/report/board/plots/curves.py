@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rtseg_bench.plugins.options import as_setting
+from rtseg_bench.report.marks import DEVELOPED
 from rtseg_bench.results.model import Result, Trial
 
 _AXES = ("boundary_recall", "boundary_precision")
@@ -42,6 +43,7 @@ def curves_of(result: Result) -> Iterator[Curve]:
             point = (trial.options[along], *(trial.metrics[name] or 0 for name in _AXES))
             lines.setdefault(" ".join(words), []).append(point)
     name = result.sweep.segmenter + result.title.removeprefix(result.segmenter.name)
+    name += DEVELOPED * result.developed
     for variant, points in sorted(lines.items()):
         # Precision is 0 by convention where nothing is cut, which says nothing of the signal.
         if kept := [
