@@ -58,7 +58,7 @@ function show() {
   // The address names all that is shown, so a link to it outlasts a rebuild.
   const names = { benchmark: set.board && set, segmenter: set.board && systems[0], compare: systems[1], trace: trace ?? wanted };
   for (const [key, item] of Object.entries(names)) item ? view.set(key, item.name) : view.delete(key);
-  history.replaceState(null, "", `#${view}`);
+  if (location.hash !== `#${view}`) history.replaceState(null, "", `#${view}`);
 
   const choices = set.systems.map((system) => [system.name, titleOf(system)]);
   fill("benchmark", data.sets.map(({ name }) => [name, name]), set.name);
