@@ -7,6 +7,8 @@ from rtseg_bench.core.schemas import EPISODES, GENERIC, RF, TA, Schema, schema_f
 from rtseg_bench.core.spans import boundaries, labelled_by_overlap, segments_from_cuts, tiled
 from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Trace
 from rtseg_bench.corpus.steps.limits import StepLimits
+from rtseg_bench.corpus.steps.token_stream import TokenStream
+from rtseg_bench.corpus.steps.tokens import TokenSegment
 from rtseg_bench.datasets.benchmark import Benchmark, load_benchmark
 from rtseg_bench.evaluation.run_benchmark import run_benchmark
 from rtseg_bench.formats.gold import read_gold
@@ -25,9 +27,11 @@ from rtseg_bench.plugins.segmenter import (
     Segmenter,
     SegmenterSpec,
 )
+from rtseg_bench.plugins.streaming import LookAhead, Settled, until_last_boundary
 from rtseg_bench.report.colours import segments_html
 from rtseg_bench.running.conformance import assert_conforms, verify
 from rtseg_bench.running.runner import Runner
+from rtseg_bench.running.stream import Stream
 
 __all__ = [
     "EPISODES",
@@ -42,6 +46,7 @@ __all__ = [
     "GoldTrace",
     "IncomparableError",
     "InputError",
+    "LookAhead",
     "Member",
     "MetricSpec",
     "MissingOptionError",
@@ -56,7 +61,11 @@ __all__ = [
     "Segment",
     "Segmenter",
     "SegmenterSpec",
+    "Settled",
     "StepLimits",
+    "Stream",
+    "TokenSegment",
+    "TokenStream",
     "Trace",
     "TrainedOptions",
     "assert_conforms",
@@ -78,6 +87,7 @@ __all__ = [
     "segments_html",
     "text_hash",
     "tiled",
+    "until_last_boundary",
     "verify",
 ]
 

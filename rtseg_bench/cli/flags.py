@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Option
 
-from rtseg_bench.core.errors import InputError
 from rtseg_bench.plugins.cache import OutputCache
 from rtseg_bench.plugins.settings import parse_settings
 from rtseg_bench.running.runner import Runner, check_settings
@@ -68,7 +67,7 @@ Ray = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    Option("--workers", min=1, metavar="N", help="Ray actors; else one a GPU, or by the cores."),
+    Option("--workers", min=1, metavar="N", help="Processes to segment in; with --ray, actors."),
 ]
 Encoding = Annotated[
     str, Option("--encoding", metavar="NAME", help="Of the files named, such as utf-16 or cp1252.")
@@ -109,9 +108,7 @@ def make_runners(
 def on_ray(
     runners: Sequence[Runner], address: str | None = None, workers: int | None = None
 ) -> Iterator[Sequence[Runner]]:
-    """The runners with pools of actors as their backends; without an address, as they are."""
-    if workers and address is None:
-        raise InputError("--workers needs --ray, as in --ray local")
+    """The runners with Ray's actors, or else with `workers` processes, as their backends."""
     with ExitStack() as stack:
         if address is not None:
             from rtseg_bench.running.ray.cluster import connected
@@ -121,6 +118,10 @@ def on_ray(
 
             for runner in runners:
                 runner.backend = RayBackend(runner.setup, runner.cache, workers)
+        elif workers and workers > 1:
+            for runner in runners:
+                # A fork would inherit the output's lock, and any that the progress bar holds.
+                stack.callback(runner.use_processes(workers, "spawn").close)
         check_settings(runners, runners[0].setup.settings)
         yield runners
 

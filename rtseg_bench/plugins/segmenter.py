@@ -14,6 +14,7 @@ from rtseg_bench.core.schemas import Schema
 from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Span, Trace
 from rtseg_bench.plugins.cache import OutputCache
 from rtseg_bench.plugins.options import Options
+from rtseg_bench.plugins.streaming import Streaming
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +42,9 @@ class Member(Protocol):
 
     @property
     def schema(self) -> Schema | None: ...
+
+    @property
+    def streaming(self) -> Streaming | None: ...
 
     def segment(self, traces: Sequence[Trace]) -> list[Sequence[Segment]]:
         """Raises if any trace fails."""
@@ -100,6 +104,8 @@ class Segmenter:
     """
     batch_characters = 50_000
     """About how much text the harness hands over at once."""
+    streaming: Streaming | None = None
+    """Set this, or define it as a method, where it depends on the options or on members."""
 
     def segment(self, traces: Sequence[Trace]) -> Iterable[Sequence[Segment] | BaseException]:
         """For each trace, in order, its segments or the exception that fails it.
@@ -147,6 +153,8 @@ class SegmenterSpec:
     """Benchmarks or suites whose scores or errors shaped its design. Its rows there are marked."""
     control: bool = False
     """Whether it cuts by chance, as the line that plots compare others with."""
+    streaming: Streaming | None = None
+    """Which boundaries are final in a growing text. Without it, the whole trace is needed."""
 
 
 def imported(target: Function | str) -> Function:

@@ -20,6 +20,7 @@ from rtseg_bench.plugins.segmenter import (
     SegmenterSpec,
     imported,
 )
+from rtseg_bench.plugins.streaming import Streaming
 from rtseg_bench.running.answers import ReorderedBatchError, answers_in_order, as_prediction
 from rtseg_bench.running.out_of_fold import CrossFitted
 from rtseg_bench.running.setup import Setup
@@ -68,6 +69,11 @@ class Instance:
     @property
     def schema(self) -> Schema | None:
         return self.segmenter.schema or (None if self.setup.manifest else self.setup.spec.schema)
+
+    @property
+    def streaming(self) -> Streaming | None:
+        """A declaration covers a segmenter's own boundaries, not those that it is given."""
+        return None if self._boundaries else self.segmenter.streaming or self.setup.spec.streaming
 
     def parts(self) -> Iterator[tuple[Setup, Segmenter]]:
         """Builds them all."""

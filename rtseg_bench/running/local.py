@@ -5,13 +5,17 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 
+from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.traces import Trace
 from rtseg_bench.core.usage import Usage
 from rtseg_bench.plugins.cache import OutputCache
+from rtseg_bench.running import weights_log
 from rtseg_bench.running.backend import BatchResult
 from rtseg_bench.running.description import Description, describe_parts, fingerprint_parts
 from rtseg_bench.running.instance import Instance
 from rtseg_bench.running.setup import Setup
+
+WorkerAnswer = tuple[list[BatchResult], list[weights_log.Use]]
 
 
 class LocalBackend:
@@ -31,6 +35,16 @@ class LocalBackend:
 
     def run(self, batches: Iterable[Sequence[Trace]]) -> Iterator[BatchResult]:
         return map(self._run_batch, batches)
+
+    def run_as_worker(
+        self, batches: Iterable[Sequence[Trace]], expected: Description
+    ) -> WorkerAnswer:
+        """For another process, which has to learn of every member and every use of weights."""
+        with weights_log.recording() as uses:
+            results = list(self.run(batches))
+            if self.describe().option_names != expected.option_names:
+                raise InputError("with workers, a segmenter must build its members in its factory")
+            return results, uses()
 
     def _run_batch(self, traces: Sequence[Trace]) -> BatchResult:
         context, cache = self.instance.context, self.instance.context.cache

@@ -33,6 +33,7 @@ class CrossFitted(Segmenter):
         self.schema = manifest.label_schema
         self.model = full.model
         self.batch_characters = full.batch_characters
+        self.streaming = full.streaming
 
     def segment(self, traces: Sequence[Trace]) -> list[Any]:
         return self._routed(traces, lambda part, _, own: part.segment(own))

@@ -1,7 +1,7 @@
 """A segmenter with its options, and traces on their way through it in batches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rtseg_bench.core.errors import unknown_name
 from rtseg_bench.core.schemas import Schema
@@ -10,9 +10,13 @@ from rtseg_bench.core.traces import Prediction, Trace
 from rtseg_bench.plugins.cache import OutputCache
 from rtseg_bench.plugins.segmenter import Context, ModelInfo, Segmenter, SegmenterSpec
 from rtseg_bench.plugins.settings import Settings, in_scope, scope_and_key
+from rtseg_bench.plugins.streaming import Streaming
 from rtseg_bench.running.backend import Backend, BatchResult
 from rtseg_bench.running.local import LocalBackend
 from rtseg_bench.running.setup import Setup
+
+if TYPE_CHECKING:
+    from rtseg_bench.running.processes import ProcessBackend
 
 MAX_BATCH_TRACES = 1024
 
@@ -66,6 +70,13 @@ class Runner:
         self._local = LocalBackend(self.setup, self.cache)
         self.backend: Backend = self._local
 
+    def use_processes(self, workers: int, start_method: str | None = None) -> "ProcessBackend":
+        """Runs on that many cores from now on."""
+        from rtseg_bench.running.processes import ProcessBackend
+
+        self.backend = backend = ProcessBackend(self.setup, self.cache, workers, start_method)
+        return backend
+
     @property
     def segmenter(self) -> Segmenter:
         return self._local.instance.segmenter
@@ -77,6 +88,10 @@ class Runner:
     @property
     def schema(self) -> Schema | None:
         return self.backend.describe().schema
+
+    @property
+    def streaming(self) -> Streaming | None:
+        return self._local.instance.streaming
 
     @property
     def model(self) -> ModelInfo | None:

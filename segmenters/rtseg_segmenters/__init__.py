@@ -25,7 +25,8 @@ from rtseg_segmenters.rt_seg_names import (
     RTZeroShotSeqClassificationRF,
     RTZeroShotSeqClassificationTA,
 )
-from rtseg_segmenters.rtseg import RTSeg, Segmentation
+from rtseg_segmenters.rtseg import RTSeg
+from rtseg_segmenters.segmentation import Segmentation, Segmentations
 
 __all__ = [
     "OffsetFusionFuzzy",
@@ -53,4 +54,5 @@ __all__ = [
     "RTZeroShotSeqClassificationRF",
     "RTZeroShotSeqClassificationTA",
     "Segmentation",
+    "Segmentations",
 ]

@@ -1,8 +1,8 @@
 """One call from Python to any segmenter."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
 from rtseg_bench import (
     InputError,
@@ -12,45 +12,15 @@ from rtseg_bench import (
     Segment,
     SegmenterSpec,
     StepLimits,
+    Stream,
+    TokenStream,
     Trace,
-    segments_html,
     tiled,
 )
+from rtseg_segmenters.segmentation import Segmentation, Segmentations
 
 _BASE_UNIT = "seg_base_unit"
 _LIMITS = ("min_tokens", "max_tokens", "tokenizer")
-
-
-class Segmentation(tuple[list[tuple[int, int]], list[str]]):
-    """Unpacks as `(offsets, labels)`, and shows itself in colour in a notebook."""
-
-    text: str
-    segments: Sequence[Segment]
-
-    def __new__(cls, text: str, segments: Sequence[Segment]) -> Self:
-        offsets = [(segment.start, segment.end) for segment in segments]
-        self = super().__new__(cls, (offsets, [segment.label or "UNK" for segment in segments]))
-        self.text, self.segments = text, segments
-        return self
-
-    def __getnewargs__(self) -> tuple[Any, ...]:
-        return self.text, self.segments
-
-    @property
-    def offsets(self) -> list[tuple[int, int]]:
-        return self[0]
-
-    @property
-    def labels(self) -> list[str]:
-        return self[1]
-
-    @property
-    def steps(self) -> list[str]:
-        """The segments' texts, which join back into the trace."""
-        return [self.text[start:end] for start, end in self.offsets]
-
-    def _repr_html_(self) -> str:
-        return segments_html(self.text, self.segments)
 
 
 class RTSeg:
@@ -58,6 +28,7 @@ class RTSeg:
 
     `engines` is one of the `RT...` names, any name from `rtseg-bench list`, or `file.py:function`.
     Besides the segmenter's own options there are `min_tokens`, `max_tokens` and `tokenizer`.
+    With `workers`, a segmenter without a model runs its batches in that many processes.
 
     >>> RTSeg(engines="sentence")("Plan it. Do it.")
     ([(0, 9), (9, 15)], ['UNK', 'UNK'])
@@ -69,12 +40,14 @@ class RTSeg:
         seg_base_unit: str | None = None,
         *,
         cache: bool = True,
+        workers: int = 1,
         **options: Any,
     ) -> None:
         listed = list(engines) if isinstance(engines, list | tuple) else [engines]
         if len(listed) != 1 or not isinstance(listed[0], str | SegmenterSpec):
             raise InputError(f"`engines` takes one segmenter or its name, not {engines!r}")
         self._source, self._cache = listed[0], OutputCache.on_disk() if cache else OutputCache()
+        self._workers = workers
         self._limits = {key: options.pop(key, None) for key in _LIMITS}
         self._options = {_BASE_UNIT: seg_base_unit} | options
         self._plain: Runner | None = None
@@ -99,15 +72,71 @@ class RTSeg:
         **options: Any,
     ) -> list[Segmentation]:
         """Many traces at once, which is faster with a model. A trace that fails raises."""
-        limits = {key: options.pop(key, value) for key, value in self._limits.items()}
+        limits = self._pop_limits(options)
         fit = tiled if all(v is None for v in limits.values()) else StepLimits(**limits).apply
         given = _as_traces(traces, questions)
-        runner, results = self._runner_with(options), []
-        for trace, prediction in zip(given, runner.predict(given), strict=True):
+        return [
+            Segmentation(trace.text, fit(trace.text, segments))
+            for trace, segments in zip(given, self._segments(given, options), strict=True)
+        ]
+
+    def batch_ids(
+        self,
+        ids: Any,
+        attention_mask: Any = None,
+        *,
+        questions: Iterable[str | None] | None = None,
+        skip_special_tokens: bool = True,
+        **options: Any,
+    ) -> Segmentations:
+        """Rows of the `tokenizer`'s ids, as lists, arrays or a tensor. They are only decoded.
+
+        Token spans count a row's columns, padding included. A special token has no text and joins
+        the step before it, unless `skip_special_tokens` is False.
+        """
+        from rtseg_segmenters.padded_ids import PaddedIds
+
+        sizing = self._pop_limits(options)
+        if sizing["tokenizer"] is None:
+            raise InputError("token ids need their tokenizer: RTSeg(..., tokenizer=tokenizer)")
+        limits, rows = StepLimits(**sizing), PaddedIds(ids, attention_mask)
+        decoded = rows.map(lambda row: limits.tokenizer.decode(row, skip_special_tokens))
+        given = _as_traces([tokens.text for tokens in decoded], questions)
+        return rows.placed(
+            Segmentation(tokens.text, limits.apply_to_tokens(tokens, segments))
+            for tokens, segments in zip(decoded, self._segments(given, options), strict=True)
+        )
+
+    def stream(
+        self, *, question: str | None = None, skip_special_tokens: bool = True, **options: Any
+    ) -> Stream | TokenStream:
+        """For one trace while it is written. It is fed text or, with a tokenizer, token ids.
+
+        >>> stream = RTSeg("paragraph").stream()
+        >>> stream.feed("Plan it.\\n"), stream.feed("\\nDo"), stream.close()[0][:2]
+        ([], [Segment(start=0, end=10, label=None, score=None)], (10, 12))
+        """
+        sizing = self._pop_limits(options)
+        if sizing["min_tokens"] or sizing["max_tokens"]:
+            raise InputError("limits on a step's tokens need the whole trace; stream without them")
+        stream = Stream(self._runner_with(options), _question(question))
+        if sizing["tokenizer"] is None:
+            return stream
+        return TokenStream(stream, StepLimits(**sizing).tokenizer.vocabulary(skip_special_tokens))
+
+    def _pop_limits(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {key: options.pop(key, value) for key, value in self._limits.items()}
+
+    def _segments(
+        self, traces: list[Trace], options: dict[str, Any]
+    ) -> Iterator[Sequence[Segment]]:
+        """As they come, so that the workers go on while the caller resizes them."""
+        runner = self._runner_with(options)
+        found = (each for batch in runner.stream(traces) for each in batch.predictions)
+        for trace, prediction in zip(traces, found, strict=True):
             if prediction.error is not None:
                 raise RuntimeError(f"{runner.name} failed on trace {trace.id}: {prediction.error}")
-            results.append(Segmentation(trace.text, fit(trace.text, prediction.segments)))
-        return results
+            yield prediction.segments
 
     def _runner_with(self, options: dict[str, Any]) -> Runner:
         """Keeps the latest call's segmenter too, so that a loop loads nothing twice."""
@@ -124,6 +153,8 @@ class RTSeg:
         for known in filter(None, (self._plain, self._latest)):
             if (known.options, known.setup.settings) == (wanted.options, wanted.setup.settings):
                 return known
+        if self._workers != 1:
+            wanted.use_processes(self._workers)
         if options:
             self._latest = wanted
         else:
@@ -144,6 +175,10 @@ def _as_traces(texts: Iterable[str], questions: Iterable[str | None] | None) -> 
             raise InputError(
                 f"trace {index} is a {type(text).__name__}, not a string; `batch` takes many"
             )
-        # pandas spells a missing question as NaN.
-        traces.append(Trace(str(index), text, question if isinstance(question, str) else None))
+        traces.append(Trace(str(index), text, _question(question)))
     return traces
+
+
+def _question(given: Any) -> str | None:
+    """pandas spells a missing question as NaN."""
+    return given if isinstance(given, str) else None

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rtseg_bench import Runner, Segment, StepLimits, load_benchmark, segments_from_cuts
+from rtseg_segmenters import RTSeg
 
 WORDS = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
 WORDS.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
@@ -22,6 +23,7 @@ def resized(pieces, least, most):
     for piece, *rest in pieces:
         segments.append(Segment(len(text), len(text := text + piece), *rest))
     steps = StepLimits(least, most, WORDS).apply(text, segments)
+    assert [step.token_span[1] for step in steps] == [len(text[: s.end].split()) for s in steps]
     return [(text[step.start : step.end], step.label) for step in steps]
 
 
@@ -78,6 +80,15 @@ def test_merging_keeps_the_strongest_cuts_that_a_search_finds(sizes, chance):
     assert [len(text.split()) for text, _ in steps] == expected
 
 
+def test_a_neighbour_is_split_where_merging_alone_cannot_meet_the_limits():
+    pieces = [("One two three. Four five six. ",), ("No. ",), ("A b c d e f.",)]
+    assert [text for text, _ in resized(pieces, 3, 6)] == [
+        "One two three. ",
+        "Four five six. No. ",
+        "A b c d e f.",
+    ]
+
+
 PIECES = ["so ", "Then. ", "\r\n\r\n", "$x + 1$", "🧮", "数学", "    ", "12345", "```\n", "a" * 40]
 
 
@@ -97,14 +108,14 @@ def test_wide_rf_steps_are_within_the_limits(gold_data, bpe):
 def test_the_command_takes_a_tokenizer_folder(segment, jsonl, bpe, llama, traces):
     path = jsonl("in.jsonl", {"text": traces[0].text})
     [record] = segment(path, "--min-tokens", 32, "--max-tokens", 64, "--tokenizer", llama)[1]
-    check(bpe, record["text"], [Segment(**each) for each in record["segments"]], 32, 64)
+    expected = RTSeg("sentence", min_tokens=32, max_tokens=64, tokenizer=bpe)(record["text"])
+    assert [(each["start"], each["end"]) for each in record["segments"]] == expected.offsets
 
 
 def check(tokenizer, text, steps, least, most):
-    def count(piece):
-        return len(tokenizer.encode(piece, add_special_tokens=False))
-
-    pieces = [text[step.start : step.end] for step in steps]
-    assert "".join(pieces) == text
-    least = min(least, count(text))
-    assert all(least <= count(piece) <= most for piece in pieces)
+    ids = tokenizer.encode(text, add_special_tokens=False)
+    assert "".join(text[step.start : step.end] for step in steps) == text
+    for step in steps:
+        own = ids[slice(*step.token_span)]
+        assert tokenizer.decode(own) == text[step.start : step.end]
+        assert min(least, len(ids)) <= len(own) <= most

@@ -1,1 +1,1 @@
-"""Steps of a usable length, from the segments of any segmenter."""
+"""Steps for training: between a tokenizer's tokens, and of a usable length."""

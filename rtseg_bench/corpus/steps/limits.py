@@ -1,13 +1,13 @@
-"""Merging and splitting segments until each has an allowed number of tokens."""
+"""Segments moved between tokens, then merged and split until each has an allowed number."""
 
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.spans import tiled
 from rtseg_bench.core.traces import Segment
-from rtseg_bench.corpus.steps.tokens import token_counter
+from rtseg_bench.corpus.steps.tokens import Tokens, TokenSegment
 from rtseg_bench.plugins.pretrained import DEFAULT_MODEL
 
 # One character may take four byte tokens and a word-start token.
@@ -15,19 +15,19 @@ LEAST_MAX_TOKENS = 5
 
 
 class StepLimits:
-    """`StepLimits(32, 256).apply(text, segments)` gives steps that tile the text.
+    """`StepLimits(32, 256).apply(text, segments)` gives steps that tile the text and its tokens.
 
-    A step is counted alone, with its white space and without special tokens. `tokenizer` is a
-    model id, a folder, a tokenizer.json or a loaded tokenizer.
+    `tokenizer` is a model id, a folder, a tokenizer.json or a loaded tokenizer. Without limits the
+    boundaries only move between its tokens.
     """
 
     def __init__(
         self, min_tokens: int | None = None, max_tokens: int | None = None, tokenizer: Any = None
     ) -> None:
+        from rtseg_bench.corpus.steps.tokenizer import load_tokenizer
+
         self.least = min_tokens or 0
         self.most = sys.maxsize // 2 if max_tokens is None else max_tokens
-        if min_tokens is None and max_tokens is None:
-            raise InputError("a tokenizer needs a limit: the least or the most tokens in a step")
         if not (isinstance(self.least, int) and isinstance(self.most, int)) or self.least < 0:
             raise InputError("the limits on a step's tokens must be whole numbers, not negative")
         if self.most < max(self.least, LEAST_MAX_TOKENS):
@@ -35,14 +35,21 @@ class StepLimits:
                 f"the most tokens in a step ({self.most}) must be at least"
                 f" {max(self.least, LEAST_MAX_TOKENS)}"
             )
-        self.counter = token_counter(DEFAULT_MODEL if tokenizer is None else tokenizer)
+        self.tokenizer = self.counter = load_tokenizer(
+            DEFAULT_MODEL if tokenizer is None else tokenizer
+        )
 
-    def apply(self, text: str, segments: Sequence[Segment]) -> list[Segment]:
-        """Where no cuts can meet both limits, the upper one holds and the lower one gives way."""
+    def apply(self, text: str, segments: Sequence[Segment]) -> list[TokenSegment]:
+        return self.apply_to_tokens(self.tokenizer.encode(text), segments)
+
+    def apply_to_tokens(self, tokens: Tokens, segments: Sequence[Segment]) -> list[TokenSegment]:
+        """Where no boundaries can meet both limits, the upper one holds."""
         from rtseg_bench.corpus.steps.resizing import Resizing
 
-        segments = tiled(text, segments)
-        counts = self.counter.counts([text[start:end] for start, end, _, _ in segments])
-        if all(self.least <= count <= self.most for count in counts):
-            return segments
-        return Resizing(text, segments, counts, self.counter).steps(self.least, self.most)
+        if not tokens.text and not tokens.indices[-1]:
+            return []
+        moved, indices = tokens.by_edge(segments), tokens.indices
+        spans = list(pairwise([*moved, len(indices) - 1]))
+        if all(self.least <= indices[last] - indices[first] <= self.most for first, last in spans):
+            return [tokens.segment(first, last, *moved[first][2:]) for first, last in spans]
+        return Resizing(tokens, moved).steps(self.least, self.most)

@@ -1,46 +1,39 @@
-"""The most valuable set of cuts whose steps all have an allowed length."""
+"""The most valuable set of boundaries whose steps have an allowed length."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 
 def best_path(
-    values: Sequence[int],
-    windows: Sequence[tuple[int, int]],
-    measured: Mapping[int, Mapping[int, bool]],
-) -> list[int] | None:
+    positions: Sequence[int], values: Sequence[int], least: int, most: int, penalty: int
+) -> list[int]:
     """The places to stop at, from the first to the last, that have the largest sum of `values`.
 
-    A step that ends at place j may start in `range(*windows[j])`; neither end of a window ever
-    moves back. `measured[j][i]` overrules that for the step from i to j. Time is linear.
+    A step's length is from `least` to `most`. So that there always is a path, a step to the very
+    next place may have any length, at a `penalty`. Time is linear.
+
+    >>> best_path([0, 1, 3, 4, 6], [0, 9, 1, 2, 0], 2, 4, 100)
+    [0, 3, 4]
     """
-    totals: dict[int, int] = {0: 0}
-    previous = {}
-    # The reachable places in the window, with falling totals: the first is the best start.
+    totals, previous = [0], [0]
+    # The places from which a step may start, with falling totals: the first is the best.
     starts: deque[int] = deque()
     entered = 0
-    for end in range(1, len(values)):
-        first, stop = windows[end]
-        while entered < min(stop, end):
-            if entered in totals:
-                while starts and totals[starts[-1]] <= totals[entered]:
-                    starts.pop()
-                starts.append(entered)
+    for end in range(1, len(positions)):
+        position = positions[end]
+        while entered < end and positions[entered] <= position - least:
+            while starts and totals[starts[-1]] <= totals[entered]:
+                starts.pop()
+            starts.append(entered)
             entered += 1
-        while starts and starts[0] < first:
+        while starts and positions[starts[0]] < position - most:
             starts.popleft()
-        best = starts[0] if starts else None
-        if known := measured.get(end):
-            choices = [] if best is None else [best]
-            if best is not None and not known.get(best, True):
-                choices = [i for i in range(first, entered) if i in totals and known.get(i, True)]
-            choices += [i for i, fits in known.items() if fits and i in totals]
-            best = max(reversed(choices), key=totals.__getitem__, default=None)
-        if best is not None:
-            totals[end], previous[end] = totals[best] + values[end], best
-    path = [len(values) - 1]
-    if path[0] not in totals:
-        return None
+        best, total = end - 1, totals[-1] - penalty
+        if starts and totals[starts[0]] >= total:
+            best, total = starts[0], totals[starts[0]]
+        totals.append(total + values[end])
+        previous.append(best)
+    path = [len(positions) - 1]
     while path[-1]:
         path.append(previous[path[-1]])
     return path[::-1]

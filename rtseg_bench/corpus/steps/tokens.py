@@ -1,53 +1,65 @@
-"""Counting tokens as a Hugging Face tokenizer does, without special tokens."""
+"""Where a text's tokens meet, and segments moved to those places."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.hashing import digest
-from rtseg_bench.plugins.pretrained import encodable, from_pretrained, loading_errors
+from rtseg_bench.core.traces import Segment, Span
+
+_NOT_SPACE = re.compile(r"\S|\Z")
 
 
-class TokenCounter:
-    def __init__(self, tokenizer: Any) -> None:
-        from tokenizers import Tokenizer, processors
+class TokenSegment(Segment):
+    """A segment that starts and ends between tokens. It unpacks and compares as any other."""
 
-        backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
-        if not isinstance(backend, Tokenizer):
-            raise InputError(f"a {type(tokenizer).__name__} is not a fast Hugging Face tokenizer")
-        definition = backend.to_str()
-        self.digest = digest(definition)
-        self._tokenizer = Tokenizer.from_str(definition)
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        # It would only trim the white space off the tokens' offsets.
-        self._tokenizer.post_processor = processors.Sequence([])
-
-    def counts(self, texts: Sequence[str]) -> list[int]:
-        encoded = self._tokenizer.encode_batch_fast(
-            [*map(encodable, texts)], add_special_tokens=False
-        )
-        return [len(each) for each in encoded]
-
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        encoded = self._tokenizer.encode(encodable(text), add_special_tokens=False)
-        return list(encoded.offsets)
+    token_span: Span
+    """The indices of its first token, and of the one after its last."""
 
 
-@lru_cache(maxsize=4)
-def token_counter(tokenizer: Any) -> TokenCounter:
-    """For a model id, a folder, a tokenizer.json file, or a tokenizer."""
-    return TokenCounter(_load(str(tokenizer)) if isinstance(tokenizer, str | Path) else tokenizer)
+def token_segment(
+    start: int, end: int, label: str | None, score: float | None, token_span: Span
+) -> TokenSegment:
+    segment = TokenSegment(start, end, label, score)
+    segment.token_span = token_span
+    return segment
 
 
-def _load(name: str) -> Any:
-    if (path := Path(name).expanduser()).is_file():
-        from tokenizers import Tokenizer
+class Tokens(NamedTuple):
+    """A text and its edges: its two ends, and each place between tokens where a step may start.
 
-        with loading_errors("tokenizer", name):
-            return Tokenizer.from_file(str(path))
-    from transformers import AutoTokenizer
+    No edge lies inside a character, or before a token that has no text.
+    """
 
-    return from_pretrained(AutoTokenizer, name, kind="tokenizer")
+    text: str
+    offsets: Sequence[int]
+    """How many characters lie before each edge."""
+    indices: Sequence[int]
+    """How many tokens do."""
+
+    def segment(
+        self, first: int, last: int, label: str | None, score: float | None
+    ) -> TokenSegment:
+        """From one edge to another."""
+        span = self.indices[first], self.indices[last]
+        return token_segment(self.offsets[first], self.offsets[last], label, score, span)
+
+    def by_edge(self, segments: Sequence[Segment]) -> dict[int, Segment]:
+        """Each segment under the edge that it moves to. Of several in one token the last stays.
+
+        That is the start of the token with its first visible character, such as " So".
+        """
+        text, offsets = self.text, self.offsets
+        moved = {0: Segment(0, len(text))}
+        for number, segment in enumerate(each for each in segments if each.start < each.end):
+            if not number:
+                moved[0] = segment
+            elif (boundary := first_visible(text, segment.start)) < len(text):
+                moved[bisect_right(offsets, boundary) - 1] = segment
+        return moved
+
+
+def first_visible(text: str, start: int) -> int:
+    """Past any white space; the text's end if only that is left."""
+    found = _NOT_SPACE.search(text, start)
+    return found.start() if found else start

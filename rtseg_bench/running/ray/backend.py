@@ -189,11 +189,8 @@ class _Worker:
         """The batches' results and the uses of weights, or the message that ends the run."""
         batches = [[_trace(*row) for row in batch] for batch in json.loads(task)]
         try:
-            with weights_log.recording() as uses:
-                results = [result.as_json() for result in self._backend.run(batches)]
-                if self._backend.describe().option_names != self.expected.option_names:
-                    raise InputError("under Ray, a segmenter must build its members in its factory")
-                return results, uses()
+            results, uses = self._backend.run_as_worker(batches, self.expected)
+            return [result.as_json() for result in results], uses
         except InputError as error:
             return describe(error)
 

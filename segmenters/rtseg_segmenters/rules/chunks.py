@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rtseg_bench import Segment, segments_from_cuts
+from rtseg_bench import Segment, Settled, segments_from_cuts
 from rtseg_segmenters.rules.lines import boundaries_after, line_boundaries, paragraph_boundaries
 
 Splitter = Callable[[str], Sequence[int]]
@@ -27,6 +27,12 @@ def chunks(
     """Splits at blank lines, then line ends, then spaces, and packs the pieces up to a size."""
     starts = _chunk_starts(text.strip(), len(text) - len(text.lstrip()), size, _SPLITTERS)
     return segments_from_cuts(text, list(starts)[1:])
+
+
+def settled_chunks(text: str, segments: Sequence[Segment]) -> Settled:
+    """What is left of a long paragraph would be packed otherwise, so only its start will do."""
+    restarts = {segment.start for segment in segments} & {0, *paragraph_boundaries(text)}
+    return Settled(segments[-1].start, max(restarts))
 
 
 def _chunk_starts(

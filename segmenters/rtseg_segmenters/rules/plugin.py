@@ -2,21 +2,31 @@
 
 import random
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
-from rtseg_bench import Segment, SegmenterSpec, function_segmenter, hookimpl, segments_from_cuts
+from rtseg_bench import (
+    Segment,
+    SegmenterSpec,
+    Settled,
+    function_segmenter,
+    hookimpl,
+    segments_from_cuts,
+    until_last_boundary,
+)
 from rtseg_segmenters import units
 from rtseg_segmenters.development import BASE_UNITS
-from rtseg_segmenters.rules.chunks import chunks
+from rtseg_segmenters.rules.chunks import chunks, settled_chunks
 from rtseg_segmenters.rules.lines import boundaries_after, line_boundaries, paragraph_boundaries
 from rtseg_segmenters.rules.punctuation import punctuation_boundaries
 from rtseg_segmenters.rules.thought_anchors import thought_anchors
 
+_SWITCHES = ("Wait", "Alternatively")
 # It matches the character before the word, so the first word of a trace is no boundary.
-_BEFORE_SWITCH = re.compile(r"(?s:.)(?=\b(?:Wait|Alternatively)\b)")
+_BEFORE_SWITCH = re.compile(rf"(?s:.)(?=\b(?:{'|'.join(_SWITCHES)})\b)")
 
 
 def punctuation(text: str) -> list[Segment]:
@@ -39,6 +49,12 @@ def thought_switch(text: str) -> list[Segment]:
     return segments_from_cuts(text, boundaries_after(_BEFORE_SWITCH, text))
 
 
+def settled_switches(text: str, segments: Sequence[Segment]) -> Settled:
+    """A "Wait" at the very end may become "Waiting"."""
+    unfinished = text[segments[-1].start :] in _SWITCHES
+    return until_last_boundary(text, segments[:-1] if unfinished and segments[1:] else segments)
+
+
 def random_cuts(
     text: str,
     rate: Annotated[float, Field(ge=0, le=1, description="Share of the candidates to cut")] = 0.1,
@@ -58,25 +74,36 @@ def whole(text: str) -> list[Segment]:
 
 @hookimpl
 def rtseg_segmenters() -> list[SegmenterSpec]:
-    baseline = partial(function_segmenter, tuned_on=())
-    on_units = partial(baseline, developed_on=BASE_UNITS)
+    baseline = partial(function_segmenter, tuned_on=(), streaming=until_last_boundary)
+    on_units = partial(baseline, developed_on=BASE_UNITS, streaming=units.settled_sentences)
     return [
         baseline("punctuation", punctuation),
         baseline("paragraph", paragraph),
         baseline("line", line),
         baseline("thought-anchors", thought_anchors),
-        baseline("thought-switch", thought_switch),
-        baseline("chunks", chunks, search_space={"size": [2**n for n in range(5, 12)]}),
+        baseline("thought-switch", thought_switch, streaming=settled_switches),
+        baseline(
+            "chunks",
+            chunks,
+            streaming=settled_chunks,
+            search_space={"size": [2**n for n in range(5, 12)]},
+        ),
         baseline(
             "random",
             random_cuts,
             control=True,
+            streaming=None,  # The whole text seeds it.
             search_space={"rate": [n / 10 for n in range(1, 11)]},
         ),
         baseline("whole", whole),
         on_units(
             "sentence", units.sentences, description="Sentences, keeping maths and code whole."
         ),
-        on_units("clause", units.clauses, description="Clauses, keeping maths and code whole."),
+        on_units(
+            "clause",
+            units.clauses,
+            streaming=units.settled_clauses,
+            description="Clauses, keeping maths and code whole.",
+        ),
         on_units("markers", units.marker_spans, description="Cuts before wait, so, let me, ..."),
     ]

@@ -9,6 +9,7 @@ from ._clauses import clauses
 from ._markers import marker_spans
 from ._protected import find_protected, protected_spans, tool_output_spans
 from ._sentences import sentences
+from ._settled import settled_clauses, settled_sentences
 
 __all__ = [
     "BaseUnit",
@@ -18,6 +19,8 @@ __all__ = [
     "marker_spans",
     "protected_spans",
     "sentences",
+    "settled_clauses",
+    "settled_sentences",
     "tool_output_spans",
 ]
 

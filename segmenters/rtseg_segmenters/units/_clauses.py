@@ -14,9 +14,10 @@ _OPENERS = (
     "although|because|but|hence|meaning|since|so|then|therefore|though|thus|unless|whereas|which"
     "|while|yet|I|it|let|that|there|they|this|we|you"
 )
+BRACKETS = nested(r"[(\[{]", r"[^()\[\]{}\n]++", r"[)\]}]")
 _JOINT = re.compile(
     # Brackets are matched only to be skipped: f(x; y), {x: x > 0}.
-    nested(r"[(\[{]", r"[^()\[\]{}\n]++", r"[)\]}]")
+    BRACKETS
     + r"|(?P<joint>[;:](?<!\s:)\**+\s++"
     # Three words follow the "and" of a clause, but seldom that of a list.
     + rf"|,\s++(?=(?:{_OPENERS})\b|(?:and|or)(?:\s++[^\s,.]++){{3}})"

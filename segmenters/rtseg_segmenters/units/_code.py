@@ -79,6 +79,29 @@ _LINE = re.compile(
 )
 
 
+_BEFORE_OPEN_STRING = re.compile(rf"(?:{_STRING}|\\.|[^\"']|(?<=[A-Za-z]{{2}})')*+")
+_CODE_SO_FAR = re.compile(_NO_PROSE)
+
+
+def _kind(line: str) -> str | None:
+    return found.lastgroup if (found := _LINE.match(line)) else None
+
+
+def stays_prose(start: str) -> bool:
+    """Whether no line that begins so can open a program, or be taken in by a later one."""
+    head = _BEFORE_OPEN_STRING.match(start)
+    # A stop counts only at the line's end, which may be yet to come.
+    line = f"{head[0] if head else ''} 0"
+    kind = _kind(line)
+    return kind == "fence" or (kind == "prose" and not _CODE_SO_FAR.match(line.lstrip()))
+
+
+def is_no_code(line: str) -> bool:
+    """The same for a whole line. The head of a block is known only by the lines below it."""
+    kind, text = _kind(line), line.strip()
+    return kind in ("prose", "fence") or (kind == "terse" and text[0] != "#" and text[-1] != ")")
+
+
 def program_span(text: str, start: int, limit: int) -> tuple[int, int] | None:
     """The program around the line at `start`, which `PROGRAM` matches, from `limit` on."""
     first = start

@@ -6,7 +6,7 @@ Here a form that English could hold too counts only near words of another langua
 
 import re
 
-_CONTEXT = 80
+CONTEXT = 80
 _LONGEST_FORM = 12
 _LONGEST_UNLISTED = 5
 
@@ -70,7 +70,7 @@ _GERMAN_OPENER = re.compile(
 
 
 def _abroad(line: str, stop: int) -> bool:
-    return bool(_ABROAD.search(line, max(0, stop - _CONTEXT), stop + _CONTEXT))
+    return bool(_ABROAD.search(line, max(0, stop - CONTEXT), stop + CONTEXT))
 
 
 def _is_ordinal(line: str, before: str, stop: int, cut: int) -> bool:
@@ -112,3 +112,8 @@ def continues(line: str, stop: int, cut: int) -> bool:
         and not _VARIABLE.match(line, cut)
         and _abroad(line, stop)
     )
+
+
+def awaits_language(line: str, stop: int, cut: int) -> bool:
+    """Whether a word of another language, next on the line, would change what `continues` says."""
+    return continues(line, stop, cut) != continues(line + "ł", stop, cut)

@@ -86,6 +86,11 @@ def _bracketed_span(text: str, start: int) -> tuple[int, int, SpanKind] | None:
     return start, found.end(), "block" if alone or "\n" in found[0] else "inline"
 
 
+def is_delimited(text: str, start: int) -> bool:
+    """Whether the span at `start` is a display formula or a fenced block."""
+    return text.startswith(_BLOCK_OPENERS + _FENCES, start)
+
+
 def _trimmed(text: str, start: int, end: int, kind: SpanKind) -> Protected:
     span = text[start:end]
     return Protected(end - len(span.lstrip()) - 1, start + len(span.rstrip()) - 1, kind)

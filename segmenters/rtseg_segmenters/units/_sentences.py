@@ -1,6 +1,7 @@
 """Cut a trace into sentences: by its layout first, then inside each line."""
 
 import re
+from collections.abc import Iterator
 
 from ._mask import BLOCK, Masked, mask
 from ._patterns import THINK_TAG
@@ -33,12 +34,24 @@ def _prose_cuts(masked: str) -> list[int]:
         starts.append(start)
         if masked[start] == "|":  # a table's row stays whole
             continue
-        body = lead.end() if (lead := _LEAD.match(masked, start, end)) else start
+        body = _body(masked, start, end)
         for cut in stop_cuts(masked[body:end].rstrip()):
             starts.append(body + cut)
     # A rule such as "---", or any other piece without a word, joins the sentence before it.
     spans = zip(starts, [*starts[1:], len(masked)], strict=False)
     return [start for start, end in spans if _WORD.search(masked, start, end)][1:]
+
+
+def _body(masked: str, start: int, end: int) -> int:
+    return lead.end() if (lead := _LEAD.match(masked, start, end)) else start
+
+
+def line_bodies(masked: Masked) -> Iterator[tuple[int, int]]:
+    """The stretches in which stops are looked for: each line after its bullet or number."""
+    for start, end in tile(masked.text, masked.tool_edges):
+        prose = masked.text[start:end]
+        for line in _LINE.finditer(prose):
+            yield start + _body(prose, *line.span()), start + line.end()
 
 
 def sentences(text: str) -> list[tuple[int, int]]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import sentencex
 
-from ._languages import continues
+from ._languages import CONTEXT, awaits_language, continues
 from ._mask import BLOCK, INLINE
 
 # sentencex takes quadratic time on unclosed quotes, so it reads a long line in overlapping windows.
-_WINDOW = 2000
+WINDOW = 2000
 _OVERLAP = 200
 
 _CJK_STOPS = r"\u3002\uff01\uff1f"
@@ -46,6 +46,14 @@ _ITEM_REVERSED = re.compile(r"\)\w")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # sentencex can panic on white space outside ASCII, such as a no-break space before a full stop.
 _ODD_SPACE = re.compile(r"[^\S ]")
+# sentencex ends no sentence inside brackets or quotes, or in the items of a list within the line.
+_OPEN_BRACKET = re.compile(r"[(\uff08<{\[][^)\]}>\uff09]*+(?:(?P<open>\Z)|.)")
+_OPEN_QUOTE_OR_LIST = re.compile(
+    # Stops in straight quotes depend on whether the whole line has an even number of them.
+    rf'"[^"{_STOPS}]*+[{_STOPS}]*+"|“[^”]*+”|‘[^’]*+’|«[^»]*+»|《[^》]*+》|「[^」]*+」'
+    r"|(?P<open>[\"`“‘«»《「‚‛„‟‹•◦▪▫■□●○⁃⁌⁍◆◇★☆➤➢➣▶▸►]|(?<!\S)[^\W_]++\.\)"
+    r"|\A(?:\d++|(?i:[cdilmvx]{2,})|[a-z])\.\s)"
+)
 
 
 def _sentencex_ends(line: str) -> list[int]:
@@ -54,12 +62,12 @@ def _sentencex_ends(line: str) -> list[int]:
     if not line.isprintable():  # it refuses lone surrogates
         line = _ODD_SPACE.sub(" ", _SURROGATE.sub("_", line))
     ends = []
-    for start in range(0, len(line), _WINDOW):
+    for start in range(0, len(line), WINDOW):
         offset = max(0, start - _OVERLAP)
-        window = line[offset : start + _WINDOW + _OVERLAP]
+        window = line[offset : start + WINDOW + _OVERLAP]
         for sentence in sentencex.get_sentence_boundaries("en", window):
             end = offset + sentence["end_index"]
-            if start < end <= start + _WINDOW:
+            if start < end <= start + WINDOW:
                 ends.append(end)
     return ends
 
@@ -81,3 +89,18 @@ def stop_cuts(line: str) -> Iterator[int]:
             ends = _sentencex_ends(line)
         if bisect_right(ends, start) < bisect_right(ends, cut):
             yield cut
+
+
+def stops_decided_until(line: str) -> int | None:
+    """The first place from which more of a masked line could change its sentences, if any."""
+    doubts = []
+    for start in range(0, len(line), WINDOW):
+        offset = max(0, start - _OVERLAP)
+        if len(line) <= start + WINDOW + _OVERLAP:
+            for pattern in (_OPEN_BRACKET, _OPEN_QUOTE_OR_LIST):
+                marks = pattern.finditer(line[offset:])
+                doubts += [max(start, offset + m.start()) for m in marks if m["open"] is not None]
+    for stop in _STOP.finditer(line, max(0, len(line) - CONTEXT)):
+        if stop[0][0] == "." and awaits_language(line, *stop.span()):
+            doubts.append(stop.start())
+    return min(doubts, default=None)
