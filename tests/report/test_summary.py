@@ -9,6 +9,7 @@ from rtseg_bench.core.usage import Usage
 from rtseg_bench.report.board import wording
 from rtseg_bench.report.board.model import F1, make_board
 from rtseg_bench.report.board.summary import summaries
+from rtseg_bench.report.references import reference_rows
 from rtseg_bench.results.board_entry import BoardEntry
 from rtseg_bench.results.store import load_results
 
@@ -35,7 +36,8 @@ def renamed(result, name, seconds=0, **changes):
 
 
 def test_the_published_board_opens_with_human_gold_and_its_references(published):
-    kept = [entry for entry in published if entry.result.benchmark.name[-2:] in ("rf", "ta")]
+    names = ("human-rf", "human-ta", "wide-rf")
+    kept = [entry for entry in published if entry.result.benchmark.name in names]
     rf, ta = summaries(make_board(kept, F1))
     assert wording.schema_heading(rf.table) == "ReasoningFlow (RF) labels, on human-rf"
     assert wording.schema_heading(ta.table) == "Thought Anchors (TA) labels, on human-ta"
@@ -84,3 +86,10 @@ def test_nothing_is_recommended_without_grounds(results):
 def test_given_boundaries_alone_open_with_labels(results):
     summary = opening(results["mine.py:planner"])
     assert [metric.name for metric in summary.metrics] == ["label_kappa"]
+
+
+def test_a_reference_that_only_labelled_stands_beside_given_boundaries(published):
+    result = next(e.result for e in published if e.result.benchmark.name == "human-rf")
+    given = renamed(result, "labeller", boundaries="gold")
+    given.signature += "|boundaries:gold"
+    assert [title for title, *_ in reference_rows(given)] == ["second annotator"]

@@ -29,7 +29,7 @@ _ESCAPES = str.maketrans(
 )
 _PREAMBLE = r"% Needs \usepackage{booktabs}."
 _BOLD = "The best ranked score of each column is in bold."
-_SIDE_BY_SIDE, _ROWS_ON_A_PAGE = 3, 50
+_SIDE_BY_SIDE, _ROWS_ON_A_PAGE = 3, 45
 
 
 def summary_latex(summaries: Sequence[Summary]) -> str:
@@ -141,7 +141,7 @@ def _table(
     """Cells are LaTeX already. A float cannot break, so a long table becomes several."""
     lines = []
     for at in range(0, len(body), _ROWS_ON_A_PAGE):
-        lines += [r"\begin{table}", rf"\centering\{size}\setlength{{\tabcolsep}}{{3pt}}"]
+        lines += [r"\begin{table}", rf"\centering\{size}\setlength{{\tabcolsep}}{{2.5pt}}"]
         lines += [rf"\caption{{{'Continued.' if at else _text(caption.strip())}}}"]
         lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *map(_line, head), r"\midrule"]
         lines += map(_line, body[at : at + _ROWS_ON_A_PAGE])

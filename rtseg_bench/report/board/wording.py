@@ -101,7 +101,7 @@ def description(row: Row) -> str:
     if segmenter.source is None:
         return "Predictions made by another program"
     declared = (s.description for s in installed().segmenters.specs() if s.name == segmenter.source)
-    text = segmenter.description or next(declared, "") or segmenter.source
+    text = segmenter.description or next(declared, "") or "No description was given"
     return re.sub(r"(?<!\.)\.$", "", text) + "; settings chosen by a sweep" * bool(sweep)
 
 
