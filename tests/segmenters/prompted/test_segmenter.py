@@ -177,9 +177,17 @@ def test_the_cache_keeps_servers_models_and_prompts_apart(server, prompted):
 
 
 def test_the_documented_route_to_a_fast_segmenter(cli, flags, jsonl, server):
-    path = jsonl("sample.jsonl", *({"id": t.id, "text": t.text} for t in STARTER[:6]))
+    text = "Let me add {0}. The sum is {0}. It is even. Now check {0}. It holds."
+    path = jsonl("sample.jsonl", *({"id": f"t{n}", "text": text.format(n)} for n in range(10)))
     labels = f"labels={json.dumps(OWN)}"
-    assert cli("segment", path, *flags, "--set", labels, "--out", "labelled.jsonl").code == 0
+    command = "segment", path, *flags, "--set", labels, "--out", "labelled.jsonl"
+    server.answer = lambda request: (
+        "No." if "add 7" in str(request.window) else valid_reply(request)
+    )
+    assert cli(*command).code == 1
+    server.answer = valid_reply
+    assert cli(*command, "--resume").code == 0
+    assert len(server.requests) == 10 + 3
     assert cli("train", "-s", "lexical-rf", "-b", "labelled.jsonl", "--out", "mine").code == 0
     server.requests.clear()
     rest = jsonl("rest.jsonl", {"id": "r", "text": "Let me add them. The sum is 4. Now check it."})
