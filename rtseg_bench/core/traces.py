@@ -5,8 +5,25 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 MAX_TRACE_CHARACTERS = 5_000_000
+_ROUNDING = 1e-5
 
 Span = tuple[int, int]
+
+
+class Label(str):
+    """A label with the probability that it is right. A segmenter may give it for a plain one."""
+
+    probability: float
+
+    def __new__(cls, name: str, probability: float) -> Self:
+        if not 0 <= probability <= 1 + _ROUNDING:
+            raise ValueError(f"a label's probability lies between 0 and 1, not at {probability}")
+        label = super().__new__(cls, name)
+        label.probability = min(float(probability), 1.0)
+        return label
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, float]]:
+        return type(self), (str(self), self.probability)
 
 
 class Segment(NamedTuple):
@@ -67,6 +84,8 @@ class Prediction:
     """May quote the trace, so it is for the terminal."""
     cause: str = "it failed"
     """As much of the error as a result, which is meant to be shared, may hold."""
+    probabilities: Mapping[Span, float] = field(default_factory=dict)
+    """Of the labels that came with one, by the span that the segment has once `tiled`."""
 
     @classmethod
     def labelling(cls, spans: Sequence[Span], labels: Sequence[str | None]) -> Self:

@@ -3,12 +3,13 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rtseg_bench.core.errors import PLUG_IN_ERRORS, describe, raised_at
 from rtseg_bench.core.schemas import Schema
-from rtseg_bench.core.spans import checked_prediction
-from rtseg_bench.core.traces import Prediction, Segment, Trace, TraceToLabel
+from rtseg_bench.core.spans import checked_prediction, tiled
+from rtseg_bench.core.traces import Label, Prediction, Segment, Trace, TraceToLabel
 
 
 class ReorderedBatchError(Exception):
@@ -34,9 +35,27 @@ def as_prediction(trace: Trace, answer: Any, schema: Schema | None) -> Predictio
     try:
         if isinstance(trace, TraceToLabel):
             answer = _labelled_spans(trace, answer)
-        return checked_prediction(trace.text, _as_segments(answer), schema)
+        return _checked(trace.text, _as_segments(answer), schema)
     except PLUG_IN_ERRORS as error:
         return Prediction(error=describe(error), cause=f"an invalid answer{raised_at(error)}")
+
+
+def _checked(text: str, segments: list[Segment], schema: Schema | None) -> Prediction:
+    """Probabilities move off the labels, so that none follows its label to another span."""
+    given = {s[:2]: s.label.probability for s in segments if isinstance(s.label, Label)}
+    if not given:
+        return checked_prediction(text, segments, schema)
+    plain = [
+        Segment(start, end, label and str(label), score) for start, end, label, score in segments
+    ]
+    prediction = checked_prediction(text, plain, schema)
+    kept = [segment for segment in prediction.segments if segment.start < segment.end]
+    probabilities = {
+        whole[:2]: given[own[:2]]
+        for own, whole in zip(kept, tiled(text, kept), strict=False)
+        if own.label and own[:2] in given
+    }
+    return replace(prediction, probabilities=probabilities)
 
 
 def _labelled_spans(trace: TraceToLabel, answer: Any) -> list[Segment]:
@@ -71,7 +90,7 @@ def _as_segment(item: Any) -> Segment:
         segment = Segment(
             operator.index(start),
             operator.index(end),
-            None if label is None else str.__str__(label),
+            label if label is None or isinstance(label, Label) else str.__str__(label),
             None if score is None else float(score),
         )
     except TypeError:

@@ -17,14 +17,22 @@ class BatchResult:
     usage: Usage
 
     def as_json(self) -> dict[str, Any]:
-        predictions = [(list(each.segments), each.error, each.cause) for each in self.predictions]
+        predictions = [
+            (list(each.segments), each.error, each.cause, list(each.probabilities.items()))
+            for each in self.predictions
+        ]
         return {"predictions": predictions, "usage": vars(self.usage)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         predictions = [
-            Prediction([Segment(*fields) for fields in segments], *failure)
-            for segments, *failure in data["predictions"]
+            Prediction(
+                [Segment(*fields) for fields in segments],
+                error,
+                cause,
+                {(start, end): probability for (start, end), probability in probabilities},
+            )
+            for segments, error, cause, probabilities in data["predictions"]
         ]
         return cls(predictions, Usage(**data["usage"]))
 
