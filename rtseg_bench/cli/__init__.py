@@ -19,6 +19,7 @@ _COMMANDS = (
     "leaderboard",
     "verify",
     "segment",
+    "analyse",
     "sweep",
     "train",
     "folds",

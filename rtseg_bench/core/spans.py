@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import without_space
@@ -28,7 +29,8 @@ def validate_segments(
     """The segments in order, with labels spelt as in `schema`. They may leave gaps."""
     result = []
     length, previous_end = len(text), 0
-    for segment in sorted(segments, key=lambda segment: segment[:2]):
+    spelt: dict[str | None, str | None] = {None: None}
+    for segment in sorted(segments, key=itemgetter(0, 1)):
         start, end, label, score = segment
         if end < start:
             raise InputError(f"span {start}-{end} is reversed")
@@ -36,12 +38,11 @@ def validate_segments(
             raise InputError(f"span {start}-{end} lies outside the text ({length} characters)")
         if start < previous_end:
             raise InputError(f"span {start}-{end} overlaps the one that ends at {previous_end}")
-        if label is not None:
-            if label_key(label) in _NOT_LABELS:
-                label = None
-            elif schema:
-                label = schema.spell(label)
-        result.append(segment if label == segment.label else Segment(start, end, label, score))
+        if label is not None and label not in spelt:
+            is_label = label_key(label) not in _NOT_LABELS
+            spelt[label] = (schema.spell(label) if schema else label) if is_label else None
+        own = spelt[label]
+        result.append(segment if own == label else Segment(start, end, own, score))
         previous_end = end
     return result
 

@@ -1,7 +1,9 @@
-"""Users' text in a terminal or in Markdown, such that it stays text."""
+"""Users' text in a terminal, in Markdown or in a spreadsheet, such that it stays text."""
 
+import csv
 import re
 from collections.abc import Iterable, Sequence
+from typing import IO
 
 from tabulate import tabulate
 
@@ -10,6 +12,7 @@ _UNPRINTABLE = re.compile(
 )
 # An underscore inside a word is inert, and option and metric names are full of those.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_FORMULA = re.compile(r"(?!-[0-9.]+$)\s*[=+\-@＝＋－＠]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -20,6 +23,19 @@ def printable(text: object) -> str:
 
 def markdown_text(text: object) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
+
+
+def write_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def number(value: float | None, digits: int = 4) -> str:

@@ -61,6 +61,34 @@ def _interval(statistic: _Statistic, bounds: Interval, tallies: np.ndarray) -> I
         return None
     blocks = [_with_errors(statistic, tallies, draws) for draws in _draws(len(tallies))]
     values, errors = np.concatenate(blocks, axis=1)
+    return _ends(value, error, values, errors, bounds)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def mean_intervals(sums: np.ndarray, counts: np.ndarray, bounds: Interval) -> list[Interval | None]:
+    """For many means at once: a row for each question, and a column for each mean.
+
+    A mean's standard error has a closed form, which spares the jackknife.
+    """
+    draws = np.vstack([np.ones(len(sums)), *_draws(len(sums))])
+    means, sizes = sums.sum(0) / counts.sum(0), draws @ counts
+    centred = sums - means * counts
+    shifts = draws @ centred / sizes
+    squares = draws @ centred**2
+    left = squares - 2 * shifts * (draws @ (centred * counts)) + shifts**2 * (draws @ counts**2)
+    errors = np.sqrt(np.where(left > _ROUNDING * squares, left, 0)) / sizes
+    return [
+        _ends(mean, error[0], mean + shift[1:], error[1:], bounds) if questions > 1 else None
+        for mean, shift, error, questions in zip(
+            means, shifts.T, errors.T, np.count_nonzero(counts, axis=0), strict=True
+        )
+    ]
+
+
+def _ends(
+    value: float, error: float, values: np.ndarray, errors: np.ndarray, bounds: Interval
+) -> Interval:
+    """From the sample's statistic and standard error, and those of the resamples."""
     defined = ~np.isnan(values)
     values, errors = values[defined], errors[defined]
     spread = errors > _ROUNDING
