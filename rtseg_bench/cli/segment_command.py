@@ -7,7 +7,8 @@ from typer import Argument, Exit, Option
 
 from rtseg_bench.cli import flags
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.schemas import KNOWN_SCHEMAS
+from rtseg_bench.core.schemas import KNOWN_SCHEMAS, label_key
+from rtseg_bench.core.spans import NOT_LABELS
 from rtseg_bench.formats.compression import uncompressed_name
 from rtseg_bench.formats.records import DEFAULT_ENCODING
 from rtseg_bench.plugins.registry import installed
@@ -67,8 +68,18 @@ def command(
         Option("--tokenizer", metavar="ID_OR_FOLDER", help="Counts the tokens; else SmolLM2's."),
     ] = None,
     output_format: Annotated[
-        Literal["jsonl", "steps", "colour", "html"] | None,
+        Literal["jsonl", "steps", "colour", "html", "label-studio"] | None,
         Option("--format", help="Else jsonl, or html for an --out that ends in .html."),
+    ] = None,
+    with_text: Annotated[
+        bool, Option("--with-text", help="Give each step's text, to read or to correct.")
+    ] = False,
+    with_probability: Annotated[
+        bool, Option("--with-probability", help="Give each label's probability, or null.")
+    ] = False,
+    own_labels: Annotated[
+        str | None,
+        Option("--labels", metavar="A,B,...", help="Your own labels, for --format label-studio."),
     ] = None,
     summary: Annotated[
         bool, Option("--summary", help="Also print each label's share, and what follows it.")
@@ -88,8 +99,9 @@ def command(
     import json
 
     from rtseg_bench.cli.output import progress, say, show
+    from rtseg_bench.corpus.analysis.summary import LabelSummary
     from rtseg_bench.corpus.job import Job
-    from rtseg_bench.corpus.output_formats import OutputFormat
+    from rtseg_bench.corpus.output_formats import OutputFormat, OutputOptions
     from rtseg_bench.corpus.reader import Corpus, ReadOptions
     from rtseg_bench.corpus.sources import (
         STANDARD_STREAM,
@@ -98,8 +110,7 @@ def command(
         find_inputs,
     )
     from rtseg_bench.corpus.steps.limits import StepLimits
-    from rtseg_bench.corpus.summary import LabelSummary
-    from rtseg_bench.corpus.writing import Writer
+    from rtseg_bench.corpus.writing import Writer, config_path
 
     if not files and sys.stdin.isatty():
         raise InputError("name the files to segment, or pipe a trace in")
@@ -107,8 +118,15 @@ def command(
         out = None
     file = out if out and _is_file_path(out) else None
     written_as = OutputFormat(output_format or _format_by_name(out))
-    if resume and (file is None or written_as == OutputFormat.HTML):
-        raise InputError("--resume continues the --out FILE of an earlier run, but not a page")
+    if (with_text or with_probability) and written_as != OutputFormat.JSONL:
+        raise InputError("--with-text and --with-probability add to --format jsonl")
+    if own_labels is not None and written_as != OutputFormat.LABEL_STUDIO:
+        raise InputError("--labels is for --format label-studio; `train` teaches a segmenter yours")
+    options = OutputOptions(written_as, with_text, with_probability, _parse_labels(own_labels))
+    if resume and (file is None or written_as.is_written_whole):
+        raise InputError(
+            "--resume continues the --out FILE of an earlier run, but not a page or tasks"
+        )
     if resume and summary and written_as != OutputFormat.JSONL:
         raise InputError("--summary can be resumed only with --format jsonl")
     read_options = ReadOptions(
@@ -119,7 +137,7 @@ def command(
         encoding,
     )
     inputs = find_inputs(files or [STANDARD_STREAM], out)
-    if inputs.out_in_folder and (not file or written_as == OutputFormat.HTML):
+    if inputs.out_in_folder and (not file or written_as.is_written_whole):
         raise both_input_and_output(out)
     corpus = Corpus(inputs.files, read_options)
     sizing = (min_tokens, max_tokens, tokenizer)
@@ -133,12 +151,16 @@ def command(
         job = Job(corpus, runner, limits, limit)
         if file:
             with flags.resume_hint(), progress() as update:
-                writer = Writer(job, written_as, labels, lambda done: update("Traces", done, limit))
+                writer = Writer(job, options, labels, lambda done: update("Traces", done, limit))
                 writer.to_file(file, inputs, resume=resume, overwrite=overwrite)
         else:
-            Writer(job, written_as, labels, lambda _: None).to_stream(out, stdout)
+            writer = Writer(job, options, labels, lambda _: None)
+            writer.to_stream(out, stdout)
     if file and job.position.traces:
         say(f"{job.position.traces:,} traces, cut by {runner.name}, are in {file}")
+    if writer.config and job.position.traces:
+        say(f"The labelling config is {f'in {config_path(file)}' if file else 'this:'}")
+        print("" if file else writer.config, end="", file=sys.stderr)
     if labels and labels.traces:
         text = json.dumps(labels.as_json(), indent=2) if as_json else labels.tables()
         if out:
@@ -146,6 +168,15 @@ def command(
         else:
             print(text, file=sys.stderr)
     _exit_on_faults(job)
+
+
+def _parse_labels(listed: str | None) -> tuple[str, ...]:
+    """In the order given, each once."""
+    names = [name.strip() for name in (listed or "").split(",")]
+    labels = {label_key(name): name for name in names if label_key(name) not in NOT_LABELS}
+    if listed is not None and not labels:
+        raise InputError("--labels takes names with commas between them, such as Plan,Work,Check")
+    return tuple(labels.values())
 
 
 def _descriptor(path: Path) -> str | None:

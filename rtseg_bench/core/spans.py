@@ -13,7 +13,7 @@ from rtseg_bench.core.schemas import NO_LABEL, Schema, label_key
 from rtseg_bench.core.traces import MAX_TRACE_CHARACTERS, Prediction, Segment, Span
 
 _NOT_SPACE = re.compile(r"\S")
-_NOT_LABELS = ("", label_key(NO_LABEL))
+NOT_LABELS = ("", label_key(NO_LABEL))
 
 
 def check_length(text: str) -> None:
@@ -39,7 +39,7 @@ def validate_segments(
         if start < previous_end:
             raise InputError(f"span {start}-{end} overlaps the one that ends at {previous_end}")
         if label is not None and label not in spelt:
-            is_label = label_key(label) not in _NOT_LABELS
+            is_label = label_key(label) not in NOT_LABELS
             spelt[label] = (schema.spell(label) if schema else label) if is_label else None
         own = spelt[label]
         result.append(segment if own == label else Segment(start, end, own, score))
@@ -50,7 +50,7 @@ def validate_segments(
 def label_counts(segmentations: Iterable[Iterable[Segment]]) -> Counter[str]:
     """How many segments have each label, in the order of first use."""
     used = Counter(segment.label for segments in segmentations for segment in segments)
-    return Counter({k: n for k, n in used.items() if k and label_key(k) not in _NOT_LABELS})
+    return Counter({k: n for k, n in used.items() if k and label_key(k) not in NOT_LABELS})
 
 
 def is_unanswered(text: str, segments: Sequence[Segment]) -> bool:

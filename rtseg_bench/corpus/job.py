@@ -4,7 +4,8 @@ import logging
 import zlib
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cached_property
 from itertools import islice
 
 from rtseg_bench.core.errors import InputError
@@ -12,10 +13,11 @@ from rtseg_bench.core.hashing import digest, file_digest
 from rtseg_bench.core.spans import tiled
 from rtseg_bench.core.traces import Prediction, Trace
 from rtseg_bench.corpus.output_file import Position
-from rtseg_bench.corpus.output_formats import Segmented
+from rtseg_bench.corpus.output_formats import OutputOptions, Segmented
 from rtseg_bench.corpus.reader import Corpus, Item
 from rtseg_bench.corpus.sources import STANDARD_STREAM
 from rtseg_bench.corpus.steps.limits import StepLimits
+from rtseg_bench.evaluation.assemble import segmenter_info
 from rtseg_bench.running.runner import Runner
 
 log = logging.getLogger(__name__)
@@ -29,7 +31,13 @@ class Job:
         self.position = Position()
         self._items = islice(corpus, limit)
 
-    def identity(self, output_format: str) -> dict[str, str]:
+    @cached_property
+    def title(self) -> str:
+        """The segmenter and all that was changed about it, as its results are titled."""
+        info = segmenter_info(self.runner)
+        return " ".join([info.name, *info.changes, *["(resized)"] * bool(self.limits)])
+
+    def identity(self, output: OutputOptions) -> dict[str, str]:
         """What must not change between a run and its continuation."""
         limits = self.limits and (self.limits.least, self.limits.most, self.limits.counter.digest)
         files = [
@@ -40,7 +48,9 @@ class Job:
         return {
             "input": digest(files),
             "segmenter": self.runner.fingerprint(),
-            "settings": digest(asdict(self.corpus.read_options), limits, self.limit, output_format),
+            "settings": digest(
+                asdict(self.corpus.read_options), limits, self.limit, asdict(output)
+            ),
         }
 
     def replay(self, done: Position, failed: Container[int]) -> Iterator[Segmented]:
@@ -87,7 +97,9 @@ class Job:
             log.error("failed on %s (%s): %s", item.trace.id, item.place, prediction.error)
             return Segmented(item, prediction)
         fit = self.limits.apply if self.limits else tiled
-        return Segmented(item, Prediction(fit(item.trace.text, prediction.segments)))
+        return Segmented(
+            item, replace(prediction, segments=fit(item.trace.text, prediction.segments))
+        )
 
 
 def _checksum(item: Item, before: int) -> int:

@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from rtseg_bench.core.schemas import Schema
 from rtseg_bench.core.traces import Prediction
 from rtseg_bench.corpus.reader import Item
+from rtseg_bench.formats.label_studio_tasks import task
 from rtseg_bench.formats.records import Record
-from rtseg_bench.formats.trace_format import schema_field, segment_records
+from rtseg_bench.formats.trace_format import schema_field, segment_records, steps_checksum
 
 # Valid inside a JSON string, but many readers end a line at them, and terminals obey some.
 _ESCAPED = re.compile("[\x80-\x9f\u2028\u2029]")
@@ -21,6 +24,20 @@ class OutputFormat(StrEnum):
     STEPS = "steps"
     COLOUR = "colour"
     HTML = "html"
+    LABEL_STUDIO = "label-studio"
+
+    @property
+    def is_written_whole(self) -> bool:
+        return self in (OutputFormat.HTML, OutputFormat.LABEL_STUDIO)
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    format: OutputFormat
+    with_text: bool = False
+    with_probability: bool = False
+    labels: tuple[str, ...] = ()
+    """For Label Studio, in place of the segmenter's."""
 
 
 class Segmented(NamedTuple):
@@ -28,16 +45,26 @@ class Segmented(NamedTuple):
     prediction: Prediction
 
 
-def trace_line(done: Segmented, schema: Schema | None) -> str:
+def trace_line(
+    done: Segmented, schema: Schema | None, segmenter: str, options: OutputOptions
+) -> str:
     """The one file format."""
-    (trace, place, meta, kept), prediction = done
+    trace, prediction = done.item.trace, done.prediction
     record: Record = {"id": trace.id, "text": trace.text, "question": trace.question}
-    record |= schema_field(schema)
+    record |= schema_field(schema) | {"segmenter": segmenter}
     if prediction.error is None:
-        record["segments"] = segment_records(prediction.segments)
+        segments = record["segments"] = segment_records(prediction.segments)
+        if options.with_probability:
+            for each in segments:
+                known = prediction.probabilities.get((each["start"], each["end"]))
+                each["probability"] = known and round(known, 4)
+        if options.with_text:
+            for each in segments:
+                each["text"] = trace.text[each["start"] : each["end"]]
+            record["steps_checksum"] = steps_checksum(each["text"] for each in segments)
     else:
         record["error"] = prediction.error
-    record["meta"] = {"place": place} | meta | kept
+    record["meta"] = _meta(done.item)
     return _line(record)
 
 
@@ -48,6 +75,16 @@ def steps_line(done: Segmented) -> str:
     trace = done.item.trace
     steps = [trace.text[start:end] for start, end, _, _ in done.prediction.segments]
     return _line(done.item.kept | {"prompt": trace.question or "", "completions": steps})
+
+
+def tasks_document(done: Sequence[Segmented], schema: Schema, segmenter: str) -> str:
+    """A JSON array, which is what Label Studio imports, with a task on each line."""
+    tasks = (task(item.trace, _meta(item), answer, schema, segmenter) for item, answer in done)
+    return "[\n" + ",\n".join(_line(each).rstrip() for each in tasks) + "\n]\n"
+
+
+def _meta(item: Item) -> Record:
+    return {"place": item.place} | item.meta | item.kept
 
 
 def _line(record: Record) -> str:

@@ -10,35 +10,47 @@ from typing import BinaryIO
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.files import write_atomically
-from rtseg_bench.core.schemas import Schema
+from rtseg_bench.core.schemas import CUSTOM, Schema, schema_of_own_labels
+from rtseg_bench.core.spans import label_counts
 from rtseg_bench.core.traces import Segment
+from rtseg_bench.corpus.analysis.summary import LabelSummary
 from rtseg_bench.corpus.job import Job
 from rtseg_bench.corpus.output_file import Piece, check_free, open_output
-from rtseg_bench.corpus.output_formats import OutputFormat, Segmented, steps_line, trace_line
-from rtseg_bench.corpus.sources import Inputs
-from rtseg_bench.corpus.summary import LabelSummary
+from rtseg_bench.corpus.output_formats import (
+    OutputFormat,
+    OutputOptions,
+    Segmented,
+    steps_line,
+    tasks_document,
+    trace_line,
+)
+from rtseg_bench.corpus.sources import Inputs, stem
 from rtseg_bench.formats.compression import compression_of
+from rtseg_bench.formats.label_studio_tasks import labelling_config
 from rtseg_bench.formats.records import open_binary, parse_json
 from rtseg_bench.report.colours import terminal_text
+from rtseg_bench.report.palette import label_colour
 
-MAX_PAGE_CHARACTERS = 50_000_000
+MAX_DOCUMENT_CHARACTERS = 50_000_000
+_UNNAMED_STEP = "Step"
 
 
 class Writer:
     def __init__(
         self,
         job: Job,
-        output_format: OutputFormat,
+        options: OutputOptions,
         summary: LabelSummary | None,
         progress: Callable[[int], None],
     ) -> None:
-        self.job, self.format, self.summary, self.progress = job, output_format, summary, progress
+        self.job, self.options, self.summary, self.progress = job, options, summary, progress
+        self.format, self.config = options.format, ""
 
     def to_stream(self, device: Path | None, stdout: BinaryIO) -> None:
         """To standard output, or to something else that is no file, such as a named pipe."""
         with device.open("ab") if device else nullcontext(stdout) as stream:
-            if self.format == OutputFormat.HTML:
-                stream.write(self._page())
+            if self.format.is_written_whole:
+                stream.write(self._document())
                 return
             colour = "FORCE_COLOR" in os.environ or stream.isatty()
             colour = colour and not os.environ.get("NO_COLOR")
@@ -47,14 +59,18 @@ class Writer:
                 stream.flush()
 
     def to_file(self, path: Path, inputs: Inputs, *, resume: bool, overwrite: bool) -> None:
-        if self.format == OutputFormat.HTML:
+        if self.format.is_written_whole:
             check_free(path, overwrite=overwrite)
-            if page := self._page():
-                write_atomically(path, compression_of(path).compress(page), replace=overwrite)
+            if self.format == OutputFormat.LABEL_STUDIO:
+                check_free(config_path(path), overwrite=overwrite)
+            if document := self._document():
+                write_atomically(path, compression_of(path).compress(document), replace=overwrite)
+                if self.config:
+                    write_atomically(config_path(path), self.config, replace=overwrite)
             return
         check_free(path, overwrite=overwrite or resume or inputs.out_in_folder)
         job = self.job
-        identity = job.identity(self.format)
+        identity = job.identity(self.options)
         with open_output(path, identity, inputs, resume=resume, overwrite=overwrite) as output:
             output.mend(map(self._piece, job.replay(output.position, output.failed_traces())))
             job.position = output.position
@@ -78,7 +94,7 @@ class Writer:
         elif self.format == OutputFormat.COLOUR:
             text = terminal_text(done.item.trace, done.prediction.segments, colour=colour)
         else:
-            text = trace_line(done, self._schema)
+            text = trace_line(done, self._schema, self.job.title, self.options)
         # Lone surrogates become \ud83d, which is also how JSON spells them.
         return Piece(text.encode(errors="backslashreplace"), done.prediction.error is not None)
 
@@ -86,25 +102,40 @@ class Writer:
     def _schema(self) -> Schema | None:
         return self.job.runner.schema
 
-    def _page(self) -> bytes:
+    def _document(self) -> bytes:
+        """A page or a list of tasks. The tasks' labelling config goes to `config`."""
         from rtseg_bench.report.viewer import viewer_page
 
-        shown, size = [], 0
+        done, size = [], 0
         for batch in self._batches():
-            shown += [(i.trace, each.segments) for i, each in batch if each.error is None]
+            done += batch
             size += sum(len(item.trace.text) for item, _ in batch)
-            if size > MAX_PAGE_CHARACTERS:
+            if size > MAX_DOCUMENT_CHARACTERS:
                 raise InputError(
-                    f"a page holds {MAX_PAGE_CHARACTERS:,} characters at most;"
-                    f" pass a --limit below {len(shown) - len(batch)}"
+                    f"--format {self.format} holds {MAX_DOCUMENT_CHARACTERS:,} characters at most;"
+                    f" pass a --limit below {len(done) - len(batch)}"
                 )
-        if not shown:
-            return b""
-        return viewer_page(shown, self.job.runner.name).encode(errors="backslashreplace")
+        if self.format == OutputFormat.HTML:
+            shown = [(item.trace, each.segments) for item, each in done if each.error is None]
+            text = viewer_page(shown, self.job.runner.name) if shown else ""
+        else:
+            used = label_counts(each.segments for _, each in done)
+            own = schema_of_own_labels(used) or Schema(CUSTOM, (_UNNAMED_STEP,))
+            schema = (
+                Schema(CUSTOM, self.options.labels) if self.options.labels else self._schema or own
+            )
+            self.config = labelling_config(schema, label_colour)
+            text = tasks_document(done, schema, self.job.title) if done else ""
+        return text.encode(errors="backslashreplace")
+
+
+def config_path(tasks: Path) -> Path:
+    return tasks.with_name(f"{stem(tasks)}.config.xml")
 
 
 def _summarise_written(path: Path, traces: int, summary: LabelSummary) -> None:
     with open_binary(path) as file:
         for record in map(parse_json, islice(file, traces)):
             if "segments" in record:
-                summary.add(record["text"], [Segment(**each) for each in record["segments"]])
+                segments = [Segment(s["start"], s["end"], s["label"]) for s in record["segments"]]
+                summary.add(record["text"], segments)

@@ -1,11 +1,14 @@
 """The one file format, for gold, predictions and the output of `segment`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict
 
 from rtseg_bench.core.errors import InputError
+from rtseg_bench.core.hashing import digest
 from rtseg_bench.core.schemas import CUSTOM, Schema
 from rtseg_bench.core.traces import GoldTrace, Segment
 from rtseg_bench.formats.records import Record
@@ -19,16 +22,25 @@ class _Fields(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _ignore_case(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key.strip().lower(): value for key, value in data.items()} | data
+        data = _with_plain_keys(data)
+        # Segments are many, and seldom need it.
+        with suppress(KeyError, TypeError, AttributeError):
+            if any(key != key.strip().lower() for key in set().union(*data["segments"])):
+                data["segments"] = [*map(_with_plain_keys, data["segments"])]
         return data
 
 
-class SegmentFields(_Fields):
-    start: int | None = None
-    end: int | None = None
-    text: str | None = None
-    label: str | None = None
+def _with_plain_keys(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key.strip().lower(): value for key, value in data.items()} | data
+    return data
+
+
+class SegmentFields(TypedDict, total=False):
+    start: int | None
+    end: int | None
+    text: str | None
+    label: str | None
 
 
 class AnnotationFields(_Fields):
@@ -41,7 +53,10 @@ class TraceFields(_Fields):
     text: str | None = None
     question: str | None = None
     schema_name: str | None = Field(None, alias="schema")
+    segmenter: Any = None
     segments: list[SegmentFields] | None = None
+    steps_checksum: str | None = None
+    """Of the segments' texts as `segment` wrote them: it shows whether they have been edited."""
     annotations: list[AnnotationFields] | None = None
     meta: dict[str, Any] | None = None
     error: str | None = None
@@ -51,7 +66,7 @@ class TraceFields(_Fields):
         if self.segments is not None and self.annotations:
             raise InputError("give either `segments` or `annotations`, not both")
         if self.segments is not None:
-            return {SOLE_ANNOTATOR: _locate(self.segments, text)}
+            return {SOLE_ANNOTATOR: self._own_segments(self.segments, text)}
         if not self.annotations:
             raise InputError("the record has neither `segments` nor `annotations`")
         found = {}
@@ -62,14 +77,35 @@ class TraceFields(_Fields):
             found[name] = _locate(annotation.segments, text)
         return found
 
+    def _own_segments(self, segments: Sequence[SegmentFields], text: str) -> list[Segment]:
+        """Where texts and offsets disagree, texts that were edited win."""
+        try:
+            return _locate(segments, text)
+        except InputError:
+            if self.steps_checksum in (None, steps_checksum(each.get("text") for each in segments)):
+                raise
+        by_text = [
+            SegmentFields(text=each["text"], label=each.get("label")) if each.get("text") else each
+            for each in segments
+            if each.get("text") != ""
+        ]
+        return _locate(by_text, text)
+
+
+def steps_checksum(texts: Iterable[str | None]) -> str:
+    return digest(*texts)[:8]
+
 
 def _locate(segments: Sequence[SegmentFields], text: str) -> list[Segment]:
     found, cursor = [], 0
     for number, fields in enumerate(segments, 1):
-        start, end, quoted = fields.start, fields.end, fields.text
+        start, end, quoted = fields.get("start"), fields.get("end"), fields.get("text")
         if start is not None and end is not None:
             if quoted is not None and quoted.strip() != text[start:end].strip():
-                raise InputError(f"segment {number}: its `text` is not what lies at {start}-{end}")
+                raise InputError(
+                    f"segment {number}: its `text` is not what lies at {start}-{end}; keep only"
+                    " the one that is right"
+                )
         elif quoted is not None and start is None and end is None:
             # People rarely copy the white space around a passage exactly.
             core = quoted.strip()
@@ -81,7 +117,7 @@ def _locate(segments: Sequence[SegmentFields], text: str) -> list[Segment]:
             end = start + len(quoted.lstrip() if text.startswith(quoted.lstrip(), start) else core)
         else:
             raise InputError(f"segment {number} needs `start` and `end`, or its `text`")
-        found.append(Segment(start, end, fields.label))
+        found.append(Segment(start, end, fields.get("label")))
         cursor = end
     return found
 

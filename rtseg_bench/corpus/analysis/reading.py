@@ -64,7 +64,7 @@ def _parsed(place: str, record: Record, file: str) -> SegmentedTrace:
     schema = installed().schema_named(fields.schema_name) if fields.schema_name else None
     annotations = {} if fields.error else fields.located_segments(fields.text)
     gold = _valid(GoldTrace(Trace(fields.id, fields.text, fields.question), annotations), schema)
-    segmenter = str(record.get("segmenter") or "") or None
+    segmenter = str(fields.segmenter) if fields.segmenter else None
     return SegmentedTrace(file, place, gold, record | (fields.meta or {}), schema, segmenter)
 
 

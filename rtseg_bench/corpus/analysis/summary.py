@@ -2,12 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
-from rtseg_bench.core.hashing import without_space
-from rtseg_bench.core.schemas import NO_LABEL
 from rtseg_bench.core.traces import Segment
+from rtseg_bench.corpus.analysis.counts import LabelCounter
 from rtseg_bench.report.plain_text import terminal_table
 
 
@@ -20,13 +18,17 @@ class LabelSummary:
         self.transitions: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, text: str, segments: Sequence[Segment]) -> None:
-        labels = [segment.label or NO_LABEL for segment in segments]
+        counter = LabelCounter()
+        characters, steps, _, followed_by, _ = counter.count(text, segments)
         self.traces += 1
-        self.segments.update(labels)
-        for label, segment in zip(labels, segments, strict=True):
-            self.characters[label] += len(without_space(text[segment.start : segment.end]))
-        for label, following in pairwise(labels):
-            self.transitions[label][following] += 1
+        for number in steps.nonzero()[0]:
+            label = counter.labels[number]
+            self.segments[label] += int(steps[number])
+            self.characters[label] += int(characters[number])
+            for following in followed_by[number].nonzero()[0]:
+                self.transitions[label][counter.labels[following]] += int(
+                    followed_by[number, following]
+                )
 
     def as_json(self) -> dict[str, Any]:
         total = self.characters.total()
