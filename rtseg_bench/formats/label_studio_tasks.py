@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from rtseg_bench.core.schemas import NO_LABEL, Schema
 from rtseg_bench.core.traces import Prediction, Trace
 from rtseg_bench.formats.records import Record
+from rtseg_bench.plugins.registry import installed
 
 _TEXT, _CONTROL = "text", "label"
 
@@ -42,8 +43,12 @@ def labelling_config(schema: Schema, colour: Callable[[str], str]) -> str:
         view, "View", style="position: sticky; top: 0; z-index: 1; background: Canvas"
     )
     control = ElementTree.SubElement(bar, "Labels", name=_CONTROL, toName=_TEXT)
+    # Trained weights keep a schema's name and labels, but not its definitions.
+    definitions = (
+        schema.definitions or (installed().schema_named(schema.name) or schema).definitions
+    )
     for label in (*schema.labels, NO_LABEL):
-        hint = {"hint": schema.definitions[label]} if label in schema.definitions else {}
+        hint = {"hint": definitions[label]} if label in definitions else {}
         ElementTree.SubElement(control, "Label", hint, value=label, background=colour(label))
     ElementTree.SubElement(view, "Text", name=_TEXT, value=f"${_TEXT}")
     ElementTree.indent(view)

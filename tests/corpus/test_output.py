@@ -132,4 +132,5 @@ def test_every_name_for_standard_output(process, jsonl, tmp_path, name):
 def test_weights_name_their_segmenter(cli, jsonl):
     path, weights = jsonl("in.jsonl", {"text": "One. Two."}), find_segmenter("lexical-rf").weights
     done = cli("segment", path, "--set", f"weights={weights}")
-    assert (done.code, done.out) == (0, cli("segment", path, "-s", "lexical-rf").out)
+    named = cli("segment", path, "-s", "lexical-rf").json
+    assert (done.code, done.json) == (0, named | {"segmenter": f"lexical-rf weights={weights}"})

@@ -128,6 +128,12 @@ def test_own_labels_keep_the_suggestions_that_fit(segment_with):
     assert [label for _, label in steps("export.json")] == ["Plan", None, None]
 
 
+def test_a_known_schemas_definitions_are_hints(cli, jsonl):
+    path = jsonl("in.jsonl", {"text": TEXT})
+    finished = cli("segment", path, "-s", "lexical-ta", "--format", "label-studio")
+    assert 'hint="Verifies earlier steps." value="Self Checking"' in finished.err
+
+
 def test_a_failed_trace_is_a_task_without_suggestions(segment_with, jsonl):
     jsonl("in.jsonl", {"text": "I fail."})
     finished = segment_with("--format", "label-studio")
