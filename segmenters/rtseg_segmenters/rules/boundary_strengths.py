@@ -25,7 +25,7 @@ _LINE_START = re.compile(r"[\r\n](?=[^\r\n])")
     _PARAGRAPH,
 ) = range(9)
 # Scripts without spaces may be cut between any two signs.
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_UNSPACED = re.compile(f"[{units.UNSPACED}]+")
 
 
 def cut_strengths(text: str) -> "np.ndarray":

@@ -7,11 +7,13 @@ from typing import Literal
 
 from ._clauses import clauses
 from ._markers import marker_spans
+from ._patterns import UNSPACED
 from ._protected import find_protected, protected_spans, tool_output_spans
 from ._sentences import sentences
 from ._settled import settled_clauses, settled_sentences
 
 __all__ = [
+    "UNSPACED",
     "BaseUnit",
     "base_units",
     "clauses",

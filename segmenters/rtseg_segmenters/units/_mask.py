@@ -1,9 +1,10 @@
 """Hide the protected spans from the cutting rules, keeping every offset."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ._protected import find_protected
+from ._protected import Protected, find_protected
 
 # Capital letters, so that a formula reads as a name, and rare ones, so that prose has none.
 INLINE = "\N{LATIN CAPITAL LETTER WYNN}"
@@ -19,12 +20,12 @@ class Masked(NamedTuple):
     """Where the unit of each tool call or output starts and ends, ascending, inside the text."""
 
 
-def mask(text: str) -> Masked:
+def mask(text: str, spans: Iterable[Protected] | None = None) -> Masked:
     """Turn each protected span into one word of the same length, keeping a final full stop."""
     pieces: list[str] = []
     edges: list[int] = []
     at = 0
-    for start, end, kind in find_protected(text):
+    for start, end, kind in find_protected(text) if spans is None else spans:
         letter = INLINE if kind == "inline" else BLOCK
         last = "." if _FINAL_STOP.search(text, start, end) else letter
         pieces += text[at:start], letter * (end - start - 1), last

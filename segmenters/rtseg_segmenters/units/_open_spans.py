@@ -7,23 +7,24 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from . import _code
+from . import _code, _tools
 from ._protected import Protected, find_protected, is_delimited
 
-# An opener, and what would close it if it is still open. Maths and code hide the first group.
+# Each opener, with endings that would close it. Trying them shows whether one is still open. Those
+# of the first table are looked for only outside the spans.
 _BARE_CLOSERS = (
     (re.compile(r"\\\("), [r"x\\)"]),
     (re.compile(r"\\\["), [r"x\\]"]),
     (re.compile(r"\$"), ["x=$ ", "x $ ", "x$$"]),
     (re.compile(r"\{"), ["}" * 6]),
-    (re.compile(r"`+"), [r"x\g<0>"]),
+    (re.compile(r"`{1,3}"), [r"x\g<0>"]),
 )
 _CLOSERS = (
     (re.compile(r"\\begin\{"), [r"\\end{x}" * 6]),
     (re.compile(r"```|~~~"), [r"\n\g<0>\g<0>"]),
     (re.compile(r"\"\"\"|'''"), [r"\g<0>\nimport os"]),
     (re.compile(r"/\*"), [r"*/\nimport os"]),
-    (re.compile(r"<(?!think>)([\w:]++)[ =>]"), [r"a=b>x</\1>"]),
+    (re.compile(rf"<({_tools.TAG_NAME})[ =>]"), [r"a=b>x</\1>"]),
     (re.compile(r"Observation"), [r"\nThought:"]),
 )
 # How the patterns that `_protected` tries at a line's start begin, programs aside.
@@ -35,9 +36,8 @@ _MAY_OPEN = re.compile(
 _CHAINED = re.compile(r"\s*+(?:During handling of|The above exception)")
 
 
-def spans_decided_until(text: str, masked: str) -> int:
+def spans_decided_until(text: str, masked: str, spans: Sequence[Protected]) -> int:
     """No more text can change a span that starts before this offset, nor add one there."""
-    spans = list(find_protected(text))
     until = _lines_decided_until(text, spans)
     for closer in {*_closers(masked, _BARE_CLOSERS), *_closers(text, _CLOSERS)}:
         for now, then in zip_longest(spans, find_protected(text + closer)):

@@ -4,6 +4,8 @@ SPACE = r"[^\S\n]*+"
 LINE_END = rf"{SPACE}(?:(?![^\n])|(?=</think))"
 SAME_PARAGRAPH = rf"\n(?!{SPACE}\n)"
 THINK_TAG = r"</?think(?:ing)?>"
+UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""For a character class: the scripts that put no space between words."""
 
 
 def nested(opener: str, filler: str, closer: str, depth: int = 6) -> str:

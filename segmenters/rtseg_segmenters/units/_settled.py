@@ -9,15 +9,15 @@ from rtseg_bench import Segment, Settled
 from ._clauses import BRACKETS
 from ._mask import BLOCK, INLINE, Masked, mask
 from ._open_spans import is_plain, spans_decided_until
-from ._protected import tool_output_spans
+from ._patterns import UNSPACED
+from ._protected import find_protected
 from ._sentences import line_bodies, sentence_cuts
 from ._stops import WINDOW, stops_decided_until
 
-# Scripts without spaces, in which each sign counts as a word.
-_UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-# These two are matched in the reversed text.
-_UNFINISHED_WORD = re.compile(rf"[^\s{_UNSPACED}]*+")
-_WORD = re.compile(rf"(?=\w)[{_UNSPACED}]|(?<=\s)[^\w\s]*+_*+(?=\S*?[^\W_])\S[^\s{_UNSPACED}]*+")
+# These two are matched in the reversed text. In a script without spaces, each sign is a word.
+_UNFINISHED_WORD = re.compile(rf"[^\s{UNSPACED}]*+")
+_WORD = re.compile(rf"(?=\w)[{UNSPACED}]|(?<=\s)(?:[^\w\s]|_)*+\w[^\s{UNSPACED}]*+")
+_INDENT = re.compile(r"\n([^\S\n]*+)")
 _BRACKET = re.compile(rf"{BRACKETS}|(?P<open>[(\[{{])")
 _WORDS_AFTER_A_STOP = 2
 _WORDS_AFTER_A_COMMA = 4
@@ -49,8 +49,9 @@ class _Growing:
     def __init__(self, text: str) -> None:
         unfinished = _UNFINISHED_WORD.match(text[::-1])
         self.text = text = text[: len(text) - (unfinished.end() if unfinished else 0)]
-        whole = mask(text)
-        self.horizon = end = spans_decided_until(text, whole.text)
+        self.spans = list(find_protected(text))
+        whole = mask(text, self.spans)
+        self.horizon = end = spans_decided_until(text, whole.text, self.spans)
         """The masked text, and sentencex's view of it, are decided up to here."""
         self.masked = Masked(whole.text[:end], [edge for edge in whole.tool_edges if edge < end])
         masked = self.masked.text
@@ -70,12 +71,9 @@ class _Growing:
 
     def _last_line(self) -> int:
         """The last that opens a sentence. A tool's output needs its call in view."""
-        outputs = {start for start, _ in tool_output_spans(self.text)}
-        for start in reversed(self.starts):
-            line = self.text.rfind("\n", 0, start) + 1
-            if not self.text[line:start].strip() and start not in outputs:
-                return line
-        return 0
+        starts = set(self.starts) - {span.start for span in self.spans if span.kind == "output"}
+        lines = _INDENT.finditer(self.text, 0, self.starts[-1])
+        return max((line.start(1) for line in lines if line.end() in starts), default=0)
 
     def _inside_a_long_line(self) -> int:
         """From there, sentencex's windows lie as before, and the first one's answers are spent."""

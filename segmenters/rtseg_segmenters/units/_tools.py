@@ -17,6 +17,7 @@ _OUTPUT_TAGS = (
 _REPLY_TAGS = "output|results?|response|documents"
 _NAMESPACE = r"(?:\w{1,20}:)?"
 _ATTRIBUTES = r"(?:=[\w.-]++|(?: \w++=[^\s<>\"]*+(?:\"[^\"\n<>]*+\")?)*+)>"
+TAG_NAME = rf"{_NAMESPACE}(?:{_CALL_TAGS}|{_OUTPUT_TAGS}|{_REPLY_TAGS})"
 
 
 def _element(names: str, group: str) -> str:
