@@ -96,7 +96,7 @@ def make_runners(
     no_cache: bool,
     boundaries: str | None = None,
 ) -> list[Runner]:
-    """Use them through `on_ray`, which refuses the settings that none of them takes."""
+    """Use them through `on_workers`, which refuses the settings that none of them takes."""
     shared, cache = parse_settings(settings, model), output_cache(no_cache)
     return [
         Runner(name, None, cache, boundaries=boundaries, settings=shared)
@@ -105,7 +105,7 @@ def make_runners(
 
 
 @contextmanager
-def on_ray(
+def on_workers(
     runners: Sequence[Runner], address: str | None = None, workers: int | None = None
 ) -> Iterator[Sequence[Runner]]:
     """The runners with Ray's actors, or else with `workers` processes, as their backends."""

@@ -38,7 +38,7 @@ def command(
         )
         splits = load_benchmarks(benchmarks, limit, encoding)
         check_fields(by, (gold.meta for split in splits for gold in split.traces))
-        with flags.on_ray(runners, ray, workers), flags.resume_hint(), progress() as update:
+        with flags.on_workers(runners, ray, workers), flags.resume_hint(), progress() as update:
             results = run_all(
                 runners,
                 splits,

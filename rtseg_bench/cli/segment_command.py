@@ -65,7 +65,9 @@ def command(
     ] = None,
     tokenizer: Annotated[
         str | None,
-        Option("--tokenizer", metavar="ID_OR_FOLDER", help="Counts the tokens; else SmolLM2's."),
+        Option(
+            "--tokenizer", metavar="ID_OR_FOLDER", help="Cut between its tokens, and count them."
+        ),
     ] = None,
     output_format: Annotated[
         Literal["jsonl", "steps", "colour", "html", "label-studio"] | None,
@@ -76,6 +78,9 @@ def command(
     ] = False,
     with_probability: Annotated[
         bool, Option("--with-probability", help="Give each label's probability, or null.")
+    ] = False,
+    with_labels: Annotated[
+        bool, Option("--with-labels", help="With --format steps, give labels and offsets too.")
     ] = False,
     own_labels: Annotated[
         str | None,
@@ -120,9 +125,13 @@ def command(
     written_as = OutputFormat(output_format or _format_by_name(out))
     if (with_text or with_probability) and written_as != OutputFormat.JSONL:
         raise InputError("--with-text and --with-probability add to --format jsonl")
+    if with_labels and written_as != OutputFormat.STEPS:
+        raise InputError("--with-labels adds to --format steps; the other formats have them")
     if own_labels is not None and written_as != OutputFormat.LABEL_STUDIO:
         raise InputError("--labels is for --format label-studio; `train` teaches a segmenter yours")
-    options = OutputOptions(written_as, with_text, with_probability, _parse_labels(own_labels))
+    options = OutputOptions(
+        written_as, with_text, with_probability, with_labels, _parse_labels(own_labels)
+    )
     if resume and (file is None or written_as.is_written_whole):
         raise InputError(
             "--resume continues the --out FILE of an earlier run, but not a page or tasks"
@@ -146,7 +155,7 @@ def command(
     labels = LabelSummary() if summary else None
     runners = flags.make_runners([name], settings, model, no_cache)
     stdout = sys.stdout.buffer  # Under Ray, sys.stdout leads to standard error.
-    with flags.on_ray(runners, ray, workers) as [runner]:
+    with flags.on_workers(runners, ray, workers) as [runner]:
         _check_schema(runner, schema)
         job = Job(corpus, runner, limits, limit)
         if file:

@@ -71,7 +71,7 @@ def command(
     results = []
     with (
         weights_log.recording(),
-        flags.on_ray(flags.make_runners(segmenters, settings, model, no_cache)) as runners,
+        flags.on_workers(flags.make_runners(segmenters, settings, model, no_cache)) as runners,
     ):
         for runner, split in product(runners, splits):
             choices = settings_of(runner, _grid(runner, grid) | _subsets(runner, subsets))

@@ -17,7 +17,7 @@ def command(
     from rtseg_bench.cli.output import show, show_json
     from rtseg_bench.report.plain_text import printable
 
-    with flags.on_ray(flags.make_runners([segmenter], settings, model, True, boundaries)) as [
+    with flags.on_workers(flags.make_runners([segmenter], settings, model, True, boundaries)) as [
         runner
     ]:
         faults = verify_runner(runner)

@@ -1,7 +1,7 @@
 """Finding the reasoning in a record, whatever program wrote it, by ranking the evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import without_space
 from rtseg_bench.corpus import messages
 from rtseg_bench.corpus.fields import Holds, by_key, field_key, holds, value_at
-from rtseg_bench.corpus.markers import thoughts
+from rtseg_bench.corpus.markers import thought_spans
 from rtseg_bench.corpus.messages import ASSISTANT, USER, joined, role_of
 from rtseg_bench.corpus.packed import unpacked
 from rtseg_bench.formats.inspect_logs import is_inspect_sample
@@ -49,6 +49,8 @@ class Generation(NamedTuple):
     question: str | None = None
     answer: str = ""
     """Where that stands in a field of its own."""
+    offsets: Sequence[int] = (0,)
+    """Where each passage starts in `text`."""
 
     @property
     def full(self) -> str:
@@ -57,6 +59,10 @@ class Generation(NamedTuple):
     @property
     def passages(self) -> list[str]:
         return self.reasoning or [self.text]
+
+    @property
+    def located(self) -> Iterable[tuple[str, int]]:
+        return zip(self.passages, self.offsets, strict=True)
 
 
 class Found(NamedTuple):
@@ -96,9 +102,10 @@ def find_reasoning(record: Record, field: str | None) -> Found:
 
 
 def in_text(text: str) -> Found:
-    marked = thoughts(text)
+    spans = thought_spans(text)
+    marked, offsets = [text[start:end] for start, end in spans], [start for start, _ in spans]
     evidence = Evidence.MARKED if any(marked) else Evidence.ABSENT if marked else Evidence.OUTPUT
-    return Found(evidence, [Generation(marked, text)])
+    return Found(evidence, [Generation(marked, text, offsets=offsets or (0,))])
 
 
 def _in_value(value: Any, depth: int) -> Found | None:
@@ -232,8 +239,8 @@ def _with_answer(named: Found, candidates: list[Found], record: Record) -> Found
     if len(answers) != len(named.generations):
         return named
     generations = [
-        Generation(reasoning, text, question, own or (answer if isinstance(answer, str) else ""))
-        for (reasoning, text, question, own), answer in zip(named.generations, answers, strict=True)
+        each._replace(answer=each.answer or (answer if isinstance(answer, str) else ""))
+        for each, answer in zip(named.generations, answers, strict=True)
     ]
     return Found(named.evidence, generations, named.fields, named.from_assistant)
 
@@ -296,7 +303,7 @@ def _asked(found: Found, question: str | None) -> Found:
 def _is_plain(value: Any) -> bool:
     """Whether it holds neither markers nor further fields."""
     if isinstance(value, str):
-        return value[:1] not in "[{" and not thoughts(value)
+        return value[:1] not in "[{" and not thought_spans(value)
     return not isinstance(value, (list, dict))
 
 

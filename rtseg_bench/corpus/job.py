@@ -39,7 +39,7 @@ class Job:
 
     def identity(self, output: OutputOptions) -> dict[str, str]:
         """What must not change between a run and its continuation."""
-        limits = self.limits and (self.limits.least, self.limits.most, self.limits.counter.digest)
+        limits = self.limits and (self.limits.least, self.limits.most, self.limits.tokenizer.digest)
         files = [
             # A pipe cannot be read ahead. The checksum of the traces done stands in for it.
             (str(path), path != STANDARD_STREAM and path.is_file() and file_digest(path))
@@ -96,10 +96,10 @@ class Job:
         if prediction.error is not None:
             log.error("failed on %s (%s): %s", item.trace.id, item.place, prediction.error)
             return Segmented(item, prediction)
-        fit = self.limits.apply if self.limits else tiled
-        return Segmented(
-            item, replace(prediction, segments=fit(item.trace.text, prediction.segments))
-        )
+        text = item.trace.text
+        if self.limits:
+            return Segmented(item, self.limits.apply_to_prediction(text, prediction))
+        return Segmented(item, replace(prediction, segments=tiled(text, prediction.segments)))
 
 
 def _checksum(item: Item, before: int) -> int:

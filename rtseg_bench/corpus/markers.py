@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from rtseg_bench.core.traces import Span
+
 _TAG = r"(?i:(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad))"
 _OPENER = re.compile(
     rf"<{_TAG}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING|inner_prefix)\|>"
@@ -27,29 +29,36 @@ _BLANK = re.compile(r"\s*+")
 _NEAR = 200
 
 
-def thoughts(text: str) -> list[str]:
+def thought_spans(text: str) -> list[Span]:
     """Each marked passage; none if the text has no markers, or only speaks of them.
 
     The template may have supplied the first opener, and a length limit may have cut the closer.
 
-    >>> thoughts("Add them.</think>It is 13.")
-    ['Add them.']
-    >>> thoughts("The </think> tag ends it.")
+    >>> thought_spans("Add them.</think>It is 13.")
+    [(0, 9)]
+    >>> thought_spans("The </think> tag ends it.")
     []
     """
     if "analysis" in text[:_NEAR] and (bare := _BARE_START.match(text)):
-        parts = ["analysis", *_BARE_CHANNEL.split(text[bare.end() :])]
-        found = [parts[at + 1] for at in range(0, len(parts), 2) if parts[at] == "analysis"]
+        names = [bare, *_BARE_CHANNEL.finditer(text, bare.end())]
+        ends = [*(name.start() for name in names[1:]), len(text)]
+        channels = zip(names, ends, strict=True)
+        found = [(name.end(), end) for name, end in channels if name[0].endswith("analysis")]
     elif "<" in text or "THINK]" in text or "◁" in text:
         found = _between_markers(text)
     else:
         return []
-    return [passage.strip() for passage in found if passage.strip()] or [""] * bool(found)
+    stripped = (
+        (end - len(passage.lstrip()), start + len(passage.rstrip()))
+        for start, end in found
+        if (passage := text[start:end]) and not passage.isspace()
+    )
+    return list(stripped) or [(0, 0)] * bool(found)
 
 
-def _between_markers(text: str) -> list[str]:
+def _between_markers(text: str) -> list[Span]:
     markers = [marker for marker in _MARKER.finditer(text) if not _is_quoted(marker)]
-    found: list[str] = []
+    found: list[Span] = []
     start, mention, fenced, seen = None, None, False, 0
     for marker, following in pairwise([*markers, None]):
         assert marker
@@ -77,11 +86,11 @@ def _between_markers(text: str) -> list[str]:
         if (fenced and closer_next) or _closer_is_mentioned(marker, start, closer_next):
             continue
         if start is not None:
-            found.append(text[start:at])
+            found.append((start, at))
         elif not found and _CLOSER.match(marker[0]):
-            found.append(text[:at])
+            found.append((0, at))
         start, fenced = None, False
-    return found if start is None else [*found, text[start:]]
+    return found if start is None else [*found, (start, len(text))]
 
 
 def _is_quoted(marker: re.Match[str]) -> bool:

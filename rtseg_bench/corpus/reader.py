@@ -49,6 +49,8 @@ class Item(NamedTuple):
     meta: Record
     """The record's own `meta`."""
     kept: Record
+    offset: int
+    """Where the trace starts in the model's whole output."""
 
 
 class Corpus:
@@ -104,12 +106,12 @@ class Corpus:
         meta = _as_json(fields["meta"]) if isinstance(fields.get("meta"), dict) else {}
         kept = {name: self._kept(record, meta, name, place) for name in self.read_options.keep}
         texts = [
-            (text, each.question or question)
+            (text, each.question or question, offset)
             for each in found.generations
-            for text in ([each.full] if self.read_options.full else each.passages)
+            for text, offset in ([(each.full, 0)] if self.read_options.full else each.located)
         ]
         field = found.fields[0] if found.fields else None
-        for number, (text, asked) in enumerate(texts, 1):
+        for number, (text, asked, offset) in enumerate(texts, 1):
             suffix = f"#{number}" if len(texts) > 1 else ""
             try:
                 check_length(text)
@@ -121,9 +123,8 @@ class Corpus:
             else:
                 if field and field not in self._fields_read:
                     self._name_field(field, place)
-                yield Item(
-                    Trace(self._unique(record_id + suffix, place), text, asked), place, meta, kept
-                )
+                trace = Trace(self._unique(record_id + suffix, place), text, asked)
+                yield Item(trace, place, meta, kept, offset)
 
     def _find(self, record: Record, fields: Record) -> Found:
         field = self.read_options.field

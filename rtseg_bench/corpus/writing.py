@@ -90,7 +90,7 @@ class Writer:
 
     def _piece(self, done: Segmented, colour: bool = False) -> Piece:
         if self.format == OutputFormat.STEPS:
-            text = steps_line(done)
+            text = steps_line(done, self.options)
         elif self.format == OutputFormat.COLOUR:
             text = terminal_text(done.item.trace, done.prediction.segments, colour=colour)
         else:

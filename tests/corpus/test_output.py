@@ -61,7 +61,6 @@ def test_a_failed_trace_is_marked_and_scored_as_failed(cli, corpus, halves):
         (["--out", "new.csv"], "JSON Lines"),
         (["--resume"], "--out"),
         (["--schema", "rf"], "no rf labels"),
-        (["--workers", "2"], "--ray"),
         (["--encoding", "nope"], "unknown encoding"),
         (["--min-tokens", "9", "--max-tokens", "8"], "at least 9"),
     ],

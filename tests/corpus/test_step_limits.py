@@ -1,4 +1,5 @@
 from itertools import combinations, pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,6 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rtseg_bench import Runner, Segment, StepLimits, load_benchmark, segments_from_cuts
-from rtseg_segmenters import RTSeg
 
 WORDS = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
 WORDS.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
@@ -108,8 +108,7 @@ def test_wide_rf_steps_are_within_the_limits(gold_data, bpe):
 def test_the_command_takes_a_tokenizer_folder(segment, jsonl, bpe, llama, traces):
     path = jsonl("in.jsonl", {"text": traces[0].text})
     [record] = segment(path, "--min-tokens", 32, "--max-tokens", 64, "--tokenizer", llama)[1]
-    expected = RTSeg("sentence", min_tokens=32, max_tokens=64, tokenizer=bpe)(record["text"])
-    assert [(each["start"], each["end"]) for each in record["segments"]] == expected.offsets
+    check(bpe, record["text"], [SimpleNamespace(**each) for each in record["segments"]], 32, 64)
 
 
 def check(tokenizer, text, steps, least, most):

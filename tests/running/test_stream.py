@@ -66,6 +66,7 @@ def test_code_and_tool_use_stream_whole(case):
         ("Take a < b", ">"),
         ('Take "a', '"'),
         ("Take 1.) A", " 2.) B"),
+        ("Take “a. 1.) A”", " 2.) B"),
         ("Take <search>a\n\n", "</search>"),
         ("Take:\n```\n\n", "\n```"),
         ('Take:\nprint("""\n\n', '""")'),

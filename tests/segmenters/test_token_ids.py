@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import runpy
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers
 
 from rtseg_bench import InputError, function_segmenter, pretrained, until_last_boundary
 from rtseg_segmenters import RTSeg
+from tests.test_docs import ROOT, blocks
 
 TEXT = "Half of 18 is 9. So add 4.\n\nWait, 数学很好。真的 🧮. Is $x. Y$ odd? No."
 PIECES = [*TEXT.split(" "), " ", ". ", "\n", "\n\n", "  "]
@@ -189,3 +191,29 @@ def test_ids_need_a_tokenizer():
     assert RTSeg("sentence")("Go.").token_spans is None
     with pytest.raises(InputError, match="need their tokenizer"):
         RTSeg("sentence").batch_ids([[5]])
+
+
+def test_the_manuals_snippets_run(new_tokenizer, tmp_path):
+    tokenizer, names = new_tokenizer(), {}
+    tokenizer.pad_token = "<|im_end|>"
+    tokenizer.save_pretrained(tmp_path)
+    for snippet in blocks("docs/tokens.md", "python"):
+        exec(snippet.replace(pretrained.DEFAULT_MODEL, str(tmp_path)), names)
+    assert names["batch"].input_ids[names["rewards"] > 0].tolist() == [tokenizer.pad_token_id]
+
+
+def test_the_example_stops_generate_soon_after_a_step(new_tokenizer, new_model):
+    import torch
+
+    tokenizer, example = new_tokenizer(), runpy.run_path(ROOT / "examples/stop_at_a_step.py")
+    script = tokenizer.encode("Then we add the two. So the answer is that sum. " * 5)
+    stop = example["AfterSteps"](RTSeg("sentence", tokenizer=tokenizer), [None], 1)
+    output = new_model().generate(
+        torch.tensor([[5]]),
+        max_new_tokens=len(script),
+        prefix_allowed_tokens_fn=lambda _, ids: [script[len(ids) - 1]],
+        stopping_criteria=[stop],
+    )
+    [[step]], ids = stop.steps, output[0, 1:]
+    assert tokenizer.decode(ids[: step.token_span[1]]) == "Then we add the two."
+    assert len(ids) < len(script) / 5

@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from rtseg_bench.core.errors import InputError
-from rtseg_bench.core.traces import Segment
+from rtseg_bench.core.spans import tiled
+from rtseg_bench.core.traces import Prediction, Segment
 from rtseg_bench.corpus.steps.tokens import Tokens, TokenSegment
 from rtseg_bench.plugins.pretrained import DEFAULT_MODEL
 
@@ -35,12 +36,21 @@ class StepLimits:
                 f"the most tokens in a step ({self.most}) must be at least"
                 f" {max(self.least, LEAST_MAX_TOKENS)}"
             )
-        self.tokenizer = self.counter = load_tokenizer(
-            DEFAULT_MODEL if tokenizer is None else tokenizer
-        )
+        self.tokenizer = load_tokenizer(DEFAULT_MODEL if tokenizer is None else tokenizer)
 
     def apply(self, text: str, segments: Sequence[Segment]) -> list[TokenSegment]:
         return self.apply_to_tokens(self.tokenizer.encode(text), segments)
+
+    def apply_to_prediction(self, text: str, prediction: Prediction) -> Prediction:
+        """A label keeps its probability where its segment was moved, but not resized."""
+        tokens, known = self.tokenizer.encode(text), prediction.probabilities
+        moved = tokens.by_edge(tiled(text, prediction.segments)) if known else {}
+        ends = pairwise([*(tokens.offsets[edge] for edge in moved), len(text)])
+        spans = zip(ends, (segment[:2] for segment in moved.values()), strict=True)
+        return Prediction(
+            self.apply_to_tokens(tokens, prediction.segments),
+            probabilities={new: known[old] for new, old in spans if old in known},
+        )
 
     def apply_to_tokens(self, tokens: Tokens, segments: Sequence[Segment]) -> list[TokenSegment]:
         """Where no boundaries can meet both limits, the upper one holds."""

@@ -48,10 +48,13 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ODD_SPACE = re.compile(r"[^\S ]")
 # sentencex ends no sentence inside brackets or quotes, or in the items of a list within the line.
 _OPEN_BRACKET = re.compile(r"[(\uff08<{\[][^)\]}>\uff09]*+(?:(?P<open>\Z)|.)")
-_OPEN_QUOTE_OR_LIST = re.compile(
+_OPEN_QUOTE = re.compile(
     # Stops in straight quotes depend on whether the whole line has an even number of them.
     rf'"[^"{_STOPS}]*+[{_STOPS}]*+"|“[^”]*+”|‘[^’]*+’|«[^»]*+»|《[^》]*+》|「[^」]*+」'
-    r"|(?P<open>[\"`“‘«»《「‚‛„‟‹•◦▪▫■□●○⁃⁌⁍◆◇★☆➤➢➣▶▸►]|(?<!\S)[^\W_]++\.\)"
+    r"|(?P<open>[\"`“‘«»《「‚‛„‟‹])"
+)
+_LIST_ITEM = re.compile(
+    r"(?P<open>[•◦▪▫■□●○⁃⁌⁍◆◇★☆➤➢➣▶▸►]|(?<!\S)[^\W_]++\.\)"
     r"|\A(?:\d++|(?i:[cdilmvx]{2,})|[a-z])\.\s)"
 )
 
@@ -97,7 +100,7 @@ def stops_decided_until(line: str) -> int | None:
     for start in range(0, len(line), WINDOW):
         offset = max(0, start - _OVERLAP)
         if len(line) <= start + WINDOW + _OVERLAP:
-            for pattern in (_OPEN_BRACKET, _OPEN_QUOTE_OR_LIST):
+            for pattern in (_OPEN_BRACKET, _OPEN_QUOTE, _LIST_ITEM):
                 marks = pattern.finditer(line[offset:])
                 doubts += [max(start, offset + m.start()) for m in marks if m["open"] is not None]
     for stop in _STOP.finditer(line, max(0, len(line) - CONTEXT)):
