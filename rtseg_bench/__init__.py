@@ -5,7 +5,7 @@ from rtseg_bench.core.files import cache_folder
 from rtseg_bench.core.hashing import code_digest, digest, file_digest, text_hash
 from rtseg_bench.core.schemas import EPISODES, GENERIC, RF, TA, Schema, schema_for
 from rtseg_bench.core.spans import boundaries, labelled_by_overlap, segments_from_cuts, tiled
-from rtseg_bench.core.traces import GoldTrace, Prediction, Segment, Trace
+from rtseg_bench.core.traces import GoldTrace, Label, Prediction, Segment, Trace
 from rtseg_bench.corpus.steps.limits import StepLimits
 from rtseg_bench.corpus.steps.token_stream import TokenStream
 from rtseg_bench.corpus.steps.tokens import TokenSegment
@@ -46,6 +46,7 @@ __all__ = [
     "GoldTrace",
     "IncomparableError",
     "InputError",
+    "Label",
     "LookAhead",
     "Member",
     "MetricSpec",
