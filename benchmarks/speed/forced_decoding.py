@@ -124,23 +124,17 @@ def rows() -> list[Row]:
 
 
 def sharing_rows() -> list[Row]:
-    """All forced-decoding segmenters against `surprisal` alone, from one empty cache each time."""
+    """All forced-decoding segmenters against the first alone, which finds the cache empty."""
     split = [gold.trace for gold in load_benchmark("starter-rf").traces]
-    names = [spec.name for spec in plugin.rtseg_segmenters()]
-
-    def cpu_seconds(names: Sequence[str]) -> float:
-        cache, started = OutputCache(), time.process_time()
-        for name in names:
-            Runner(name, cache=cache).predict(split)
-        return time.process_time() - started
-
-    Runner("surprisal").predict(split[:1])
-    one, every = np.min(
-        [[cpu_seconds(["surprisal"]), cpu_seconds(names)] for _ in range(3)], axis=0
-    )
+    Runner("surprisal").predict([Trace("load", "Load the model.")])
+    cache, started, totals = OutputCache(), time.process_time(), []
+    for spec in plugin.rtseg_segmenters():
+        Runner(spec.name, cache=cache).predict(split)
+        totals.append(time.process_time() - started)
+    ratio = totals[-1] / totals[0]
     return [
-        Row("CPU seconds of one segmenter", "starter split", one),
-        Row(f"all {len(names)} segmenters over one", "starter split", every / one, "<= 1.25"),
+        Row("CPU seconds of one segmenter", "starter split", totals[0]),
+        Row(f"all {len(totals)} segmenters over one", "starter split", ratio, "<= 1.25"),
     ]
 
 
