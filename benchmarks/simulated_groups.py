@@ -17,7 +17,7 @@ from rtseg_bench.corpus.analysis.comparison import Difference, compare_groups
 from rtseg_bench.corpus.analysis.reading import SegmentedTrace
 from rtseg_bench.corpus.analysis.table import Table
 
-TRIALS = 400
+TRIALS = 1000
 LABELS = ("Check", "Work", "Plan", "Rare")
 _MIX = np.array([4, 10, 4, 0.05])
 
@@ -72,7 +72,7 @@ def power(design: Design, trials: int) -> float:
 
 
 def main() -> None:
-    rows = [[name, false_alarms(d, TRIALS), power(d, TRIALS // 4)] for name, d in DESIGNS.items()]
+    rows = [[name, false_alarms(d, TRIALS), power(d, TRIALS // 5)] for name, d in DESIGNS.items()]
     headers = ["Design", "Any difference between equal groups", "The planted difference"]
     print(tabulate(rows, headers, "github", floatfmt=".1%"))
 

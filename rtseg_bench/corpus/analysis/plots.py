@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -124,15 +125,11 @@ def _transitions(labels: Sequence[str], group: GroupSummary) -> Figure:
     height = count * 18
     figure = figures.new_figure(_WIDTH, height + 62)
     axes = figures.add_axes(figure, left, 34, _WIDTH - left - _MARGIN, height)
-    shares = np.array(
-        [
-            [
-                np.nan if a == b else group.estimates[Measure("transition", a, b)].value
-                for b in labels
-            ]
-            for a in labels
-        ]
-    )
+    shares = np.full((count, count), np.nan)
+    for (row, a), (column, b) in permutations(enumerate(labels), 2):
+        value, interval = group.estimates[Measure("transition", a, b)]
+        # A single question's 100% would be the brightest cell.
+        shares[row, column] = value if interval else np.nan
     # Opacity, and not a scale of colours, suits both a light page and a dark one.
     colours = np.tile(to_rgba(COLOURS[0]), (count, count, 1))
     colours[..., 3] = np.nan_to_num(shares) * 0.9
