@@ -7,15 +7,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rtseg_bench import InputError, Runner, Trace, read_gold
-from rtseg_bench.core.traces import Label
+from rtseg_bench import InputError, Label, Runner, Trace, read_gold
 from rtseg_bench.core.usage import Usage
 from rtseg_bench.running.backend import BatchResult
 from tests.test_docs import blocks
 
 TEXT = "  Plan 😀 it.\r\n\r\nDo it. Then <b>check</b> it.\n"
 PLUG_IN = """
-from rtseg_bench.core.traces import Label
+from rtseg_bench import Label
 
 def cut(text):
     if "fail" in text:
