@@ -16,6 +16,9 @@ SECTIONS = (
     "scoring",
     "growth",
     "corpus",
+    "prompted",
+    "tokens",
+    "analyse",
     "profiles",
 )
 

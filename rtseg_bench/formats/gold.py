@@ -25,7 +25,9 @@ def read_gold(path: str | Path, encoding: str = DEFAULT_ENCODING) -> list[GoldTr
 def read_gold_and_schema(path: Path, encoding: str) -> tuple[list[GoldTrace], Schema | None]:
     records = read_records(path, encoding)
     if is_label_studio(records[0][1]):
-        return validate_gold(label_studio_traces(records), None, str(path))
+        placed = list(label_studio_traces(records))
+        names = [(place, str(gold.meta.get("schema") or "")) for place, gold in placed]
+        return validate_gold(placed, declared_schema(names, _segments(placed)), str(path))
     placed, names = [], []
     for place, record in records:
         with error_context(place):
@@ -37,7 +39,7 @@ def read_gold_and_schema(path: Path, encoding: str) -> tuple[list[GoldTrace], Sc
             trace = Trace(fields.id, fields.text, fields.question)
             gold = GoldTrace(trace, fields.located_segments(trace.text), fields.meta or {})
         placed.append((place, gold))
-        names.append((place, fields.schema_name))
+        names.append((place, fields.schema_name or ""))
     return validate_gold(placed, declared_schema(names, _segments(placed)), str(path))
 
 

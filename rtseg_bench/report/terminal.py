@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rtseg_bench.metrics import labels
 from rtseg_bench.metrics.catalogue import MAIN_METRIC, all_metrics
-from rtseg_bench.metrics.matching import precision_recall_f1
 from rtseg_bench.report.plain_text import number, printable, terminal_table
 from rtseg_bench.report.references import reference_rows
 from rtseg_bench.results.model import Result
 from rtseg_bench.statistics.bootstrap import Estimates
+from rtseg_bench.statistics.changes import label_scores
 
 _MOST_SIDE_BY_SIDE = 3
 
@@ -105,16 +104,15 @@ def _label_tables(result: Result) -> Iterator[str]:
     if result.metrics["label_accuracy"] is None:
         yield f"{title} has no labels in this benchmark's schema."
         return
-    cells = [cell for trace in result.traces for cell in trace.confusion or ()]
-    names, [counts] = labels.tallies([cells])
-    rows = [
-        [name, *map(number, precision_recall_f1(*tally)), int(tally[1]), int(tally[2])]
-        for name, tally in zip(names, counts.T, strict=True)
+    columns, matrix = result.confusion()
+    predicted = dict(zip(columns, map(sum, zip(*matrix.values(), strict=True)), strict=True))
+    rows: list[list[object]] = [
+        [name, *map(number, scores), sum(matrix[name]), predicted[name]]
+        for name, scores in label_scores(result.traces).items()
     ]
     headers = ["label", "P", "R", "F1", "gold characters", "predicted"]
     yield f"{title} by label\n\n{terminal_table(headers, rows)}"
 
-    columns, matrix = result.confusion()
     rows = [[gold, *counts] for gold, counts in matrix.items()]
     headers = ["gold \\ predicted", *(column or "(none)" for column in columns)]
     yield f"{title}: confusion, in characters\n\n{terminal_table(headers, rows)}"

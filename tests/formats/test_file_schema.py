@@ -80,3 +80,9 @@ def test_names_match_however_unicode_spells_them(jsonl):
         for name in ("id\u00e9e", "ide\u0301e", "ｉｄéｅ")
     ]
     assert load_benchmark(jsonl("g.jsonl", *records)).schema.labels == ("id\u00e9e",)
+
+
+def test_a_label_studio_task_can_name_its_schema(jsonl):
+    span = {"value": {"start": 0, "end": 3, "labels": ["Fact"]}}
+    task = {"data": {"text": "Go.", "schema": "mine"}, "annotations": [{"result": [span]}]}
+    assert load_benchmark(jsonl("export.json", task)).schema.name == "mine"

@@ -1,6 +1,5 @@
 """A board as CSV that is safe to open in a spreadsheet."""
 
-import csv
 import io
 from collections.abc import Iterable
 
@@ -8,9 +7,7 @@ from rtseg_bench.metrics.catalogue import all_metrics
 from rtseg_bench.report.board import wording
 from rtseg_bench.report.board.model import Board, Table
 from rtseg_bench.report.board.rows import Row
-from rtseg_bench.report.plain_text import printable
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+from rtseg_bench.report.plain_text import write_csv
 
 Record = dict[str, str | float | None]
 
@@ -67,14 +64,5 @@ def _provenance(row: Row) -> Record:
 
 def _csv(records: Iterable[Record]) -> str:
     lines, text = list(records), io.StringIO()
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(lines[0])
-    writer.writerows(map(_inert, line.values()) for line in lines)
+    write_csv(text, [lines[0], *(line.values() for line in lines)])
     return text.getvalue()
-
-
-def _inert(cell: str | float | None) -> str | float | None:
-    if not isinstance(cell, str):
-        return cell
-    cell = printable(cell)
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

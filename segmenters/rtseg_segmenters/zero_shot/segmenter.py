@@ -1,20 +1,22 @@
 """Label each unit, and merge neighbours that have the same label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from statistics import fmean
 
-from rtseg_bench import Context, Segment, Segmenter, Trace, tiled
-from rtseg_segmenters.models.checkpoint import Checkpoint
+from rtseg_bench import Context, Label, Segment, Segmenter, Trace, tiled
 from rtseg_segmenters.models.unit_texts import unit_texts
 from rtseg_segmenters.units import tool_output_spans
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
 from rtseg_segmenters.zero_shot.reference import REFERENCE_UNITS
-from rtseg_segmenters.zero_shot.scorer import Scorer
+from rtseg_segmenters.zero_shot.scorer import Scorer, resolve_checkpoint
 
 
 class ZeroShotSegmenter(Segmenter):
     def __init__(self, options: ZeroShotOptions, context: Context) -> None:
-        checkpoint = Checkpoint.resolve(options, context)
+        checkpoint = resolve_checkpoint(options, context)
         self.options = options
         self.context = context
         self.scorer = Scorer(checkpoint, context)
@@ -27,7 +29,7 @@ class ZeroShotSegmenter(Segmenter):
     def segment(self, traces: Sequence[Trace]) -> list[list[Segment]]:
         units = [list(unit_texts(trace.text, self.options.seg_base_unit)) for trace in traces]
         return [
-            tiled(trace.text, _changes(spans, labels))
+            tiled(trace.text, list(_runs(spans, labels)))
             for trace, spans, labels in zip(traces, units, self.label(traces, units), strict=True)
         ]
 
@@ -40,10 +42,10 @@ class ZeroShotSegmenter(Segmenter):
         return [[next(labels) if text else None for text in own] for own in texts]
 
     def classify(self, units: Sequence[str]) -> list[str]:
-        best, truncated = self.scorer.best(units, self.hypotheses, self.priors)
+        best, probabilities, truncated = self.scorer.best(units, self.hypotheses, self.priors)
         if truncated.any():
             self.context.counts["truncated_units"] += int(truncated.sum())
-        return [self.options.labels[index] for index in best]
+        return [Label(self.options.labels[i], p) for i, p in zip(best, probabilities, strict=True)]
 
     @cached_property
     def priors(self) -> Sequence[float]:
@@ -61,10 +63,11 @@ def _premises(trace: Trace, spans: Sequence[tuple[int, int]]) -> list[str]:
     return ["".join(characters[start:end]).strip() for start, end in spans]
 
 
-def _changes(spans: Sequence[tuple[int, int]], labels: Sequence[str | None]) -> list[Segment]:
-    """The first unit of each run of one label."""
-    return [
-        Segment(*span, label)
-        for span, label, previous in zip(spans, labels, ["", *labels], strict=False)
-        if label != previous
-    ]
+def _runs(spans: Sequence[tuple[int, int]], labels: Sequence[str | None]) -> Iterator[Segment]:
+    """Each run of one label, with the mean probability of its units, by their length."""
+    for label, run in groupby(zip(spans, labels, strict=True), key=itemgetter(1)):
+        units, own = zip(*run, strict=True)
+        if isinstance(label, Label):
+            sizes = [end - start for start, end in units]
+            label = Label(label, fmean([each.probability for each in own], sizes))
+        yield Segment(units[0][0], units[-1][1], label)

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.parity.zero_shot import MODELS, compare, random_units, reference_pipeline
 from benchmarks.speed.zero_shot import random_weight_rows
 from rtseg_bench import RF, Context
-from rtseg_segmenters.models import batches, nli
+from rtseg_segmenters.models import batches, devices, nli
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
 from rtseg_segmenters.zero_shot.segmenter import ZeroShotSegmenter
 
@@ -38,6 +38,8 @@ def test_float32_logits_are_the_pipelines(tiny_nli, monkeypatch, family, padded)
     softmax = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
     np.testing.assert_allclose(softmax, expected, atol=1e-4)
     assert truncated.tolist() == [unit.startswith("long") for unit in AWKWARD]
+    given = [label.probability for label in segmenter.classify(AWKWARD)]
+    np.testing.assert_allclose(given, np.max(expected, axis=1), atol=1e-4)
 
 
 def test_rescoring_undoes_the_first_passs_mistakes(tiny_nli):
@@ -54,6 +56,13 @@ def test_rescoring_undoes_the_first_passs_mistakes(tiny_nli):
 
     assert [options.labels[index] for index in rough.argmax(axis=1)] != exact
     assert segmenter.classify(units) == exact
+
+
+def test_only_models_with_a_measured_margin_default_to_a_short_type(tiny_bart, monkeypatch):
+    monkeypatch.setattr(devices, "best_dtype", lambda *_: "bfloat16")
+    choices = [{}, {"model_name": tiny_bart}, {"model_name": tiny_bart, "dtype": "bfloat16"}]
+    found = [ZeroShotSegmenter(ZeroShotOptions(**each), Context()).model.dtype for each in choices]
+    assert found == ["bfloat16", "float32", "bfloat16"]
 
 
 def test_the_gpu_benchmark_runs_at_a_tiny_shape():
