@@ -50,9 +50,7 @@ class Resizing:
     def _own_values(self) -> dict[int, int]:
         """The segmenter's boundaries rank by their score, a change of label, then the layout."""
         text, keys = self.tokens.text, {}
-        for before, (edge, after) in zip(
-            self.segments.values(), list(self.segments.items())[1:], strict=False
-        ):
+        for (_, before), (edge, after) in pairwise(self.segments.items()):
             score = np.inf if after.score is None else after.score
             keys[edge] = score, before.label != after.label, _layout(text, after.start)
         ranked = sorted(set(keys.values()))

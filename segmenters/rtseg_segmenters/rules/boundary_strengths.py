@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rtseg_bench import hookimpl
 from rtseg_segmenters import units
-from rtseg_segmenters.rules.plugin import paragraph
+from rtseg_segmenters.rules.lines import paragraph_boundaries
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,8 +32,9 @@ def cut_strengths(text: str) -> "np.ndarray":
     """Paragraphs, sentences, clauses, words; last of all the inside of maths, code or a word."""
     import numpy as np
 
+    spans, sentences, clauses = units.all_units(text)
     protected = np.zeros(len(text), bool)
-    for start, end in units.protected_spans(text):
+    for start, end, _ in spans:
         protected[start + 1 : end] = True
     strengths = np.where(protected, _IN_FORMULA, _IN_WORD)
 
@@ -45,9 +46,9 @@ def cut_strengths(text: str) -> "np.ndarray":
     rate(signs, _BETWEEN_SIGNS, _IN_FORMULA)
     rate((hit.end() for hit in _WORD_START.finditer(text)), _WORD, _FORMULA_WORD)
     rate((hit.end() for hit in _LINE_START.finditer(text)), _WORD, _FORMULA_LINE)
-    rate((start for start, _ in units.clauses(text)), _CLAUSE, _FORMULA_LINE)
-    rate((start for start, _ in units.sentences(text)), _SENTENCE, _FORMULA_LINE)
-    rate((segment.start for segment in paragraph(text)), _PARAGRAPH, _FORMULA_LINE)
+    rate(clauses, _CLAUSE, _FORMULA_LINE)
+    rate(sentences, _SENTENCE, _FORMULA_LINE)
+    rate(paragraph_boundaries(text), _PARAGRAPH, _FORMULA_LINE)
     return strengths
 
 

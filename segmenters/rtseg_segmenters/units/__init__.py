@@ -5,7 +5,7 @@ Spans are ``(start, end)`` in code points. Units tile the text, with white space
 
 from typing import Literal
 
-from ._clauses import clauses
+from ._clauses import all_units, clauses
 from ._markers import marker_spans
 from ._patterns import UNSPACED
 from ._protected import find_protected, protected_spans, tool_output_spans
@@ -15,6 +15,7 @@ from ._settled import settled_clauses, settled_sentences
 __all__ = [
     "UNSPACED",
     "BaseUnit",
+    "all_units",
     "base_units",
     "clauses",
     "find_protected",

@@ -2,8 +2,9 @@
 
 import re
 
-from ._mask import mask
+from ._mask import Masked, mask
 from ._patterns import nested
+from ._protected import Protected, find_protected
 from ._sentences import sentence_cuts
 from ._tiling import tile
 
@@ -32,8 +33,20 @@ def clauses(text: str) -> list[tuple[int, int]]:
     [(0, 14), (14, 28)]
     """
     masked = mask(text)
+    return tile(text, _clause_cuts(masked, sentence_cuts(masked)))
+
+
+def all_units(text: str) -> tuple[list[Protected], list[int], list[int]]:
+    """The protected spans, and where later sentences and clauses start, from one reading."""
+    spans = list(find_protected(text))
+    masked = mask(text, spans)
+    cuts = sentence_cuts(masked)
+    return spans, cuts, _clause_cuts(masked, cuts)
+
+
+def _clause_cuts(masked: Masked, sentences: list[int]) -> list[int]:
     starts = []
-    for start, end in tile(text, sentence_cuts(masked)):
+    for start, end in tile(masked.text, sentences):
         starts.append(start)
         for match in _JOINT.finditer(masked.text, start, end):
             if (
@@ -42,4 +55,4 @@ def clauses(text: str) -> list[tuple[int, int]]:
                 and match.end() < end
             ):
                 starts.append(match.end())
-    return tile(text, starts[1:])
+    return starts[1:]
