@@ -26,7 +26,8 @@ def read_gold_and_schema(path: Path, encoding: str) -> tuple[list[GoldTrace], Sc
     records = read_records(path, encoding)
     if is_label_studio(records[0][1]):
         placed = list(label_studio_traces(records))
-        names = [(place, str(gold.meta.get("schema") or "")) for place, gold in placed]
+        # Tasks about databases have a `schema` of another kind.
+        names = [(place, str(gold.meta.get("label_schema") or "")) for place, gold in placed]
         return validate_gold(placed, declared_schema(names, _segments(placed)), str(path))
     placed, names = [], []
     for place, record in records:

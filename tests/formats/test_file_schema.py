@@ -84,5 +84,5 @@ def test_names_match_however_unicode_spells_them(jsonl):
 
 def test_a_label_studio_task_can_name_its_schema(jsonl):
     span = {"value": {"start": 0, "end": 3, "labels": ["Fact"]}}
-    task = {"data": {"text": "Go.", "schema": "mine"}, "annotations": [{"result": [span]}]}
+    task = {"data": {"text": "Go.", "label_schema": "mine"}, "annotations": [{"result": [span]}]}
     assert load_benchmark(jsonl("export.json", task)).schema.name == "mine"
