@@ -104,7 +104,6 @@ def command(
     import json
 
     from rtseg_bench.cli.output import progress, say, show
-    from rtseg_bench.corpus.analysis.summary import LabelSummary
     from rtseg_bench.corpus.job import Job
     from rtseg_bench.corpus.output_formats import OutputFormat, OutputOptions
     from rtseg_bench.corpus.reader import Corpus, ReadOptions
@@ -152,7 +151,11 @@ def command(
     sizing = (min_tokens, max_tokens, tokenizer)
     limits = None if sizing == (None, None, None) else StepLimits(*sizing)
     name = segmenter or _named_by_weights(settings) or installed().recommended(schema or "ta").name
-    labels = LabelSummary() if summary else None
+    labels = None
+    if summary:  # It needs numpy, which is slow to import.
+        from rtseg_bench.corpus.analysis.summary import LabelSummary
+
+        labels = LabelSummary()
     runners = flags.make_runners([name], settings, model, no_cache)
     stdout = sys.stdout.buffer  # Under Ray, sys.stdout leads to standard error.
     with flags.on_workers(runners, ray, workers) as [runner]:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.hashing import digest, file_digest
@@ -17,7 +17,7 @@ from rtseg_bench.corpus.output_formats import OutputOptions, Segmented
 from rtseg_bench.corpus.reader import Corpus, Item
 from rtseg_bench.corpus.sources import STANDARD_STREAM
 from rtseg_bench.corpus.steps.limits import StepLimits
-from rtseg_bench.evaluation.assemble import segmenter_info
+from rtseg_bench.plugins.options import as_setting
 from rtseg_bench.running.runner import Runner
 
 log = logging.getLogger(__name__)
@@ -34,8 +34,8 @@ class Job:
     @cached_property
     def title(self) -> str:
         """The segmenter and all that was changed about it, as its results are titled."""
-        info = segmenter_info(self.runner)
-        return " ".join([info.name, *info.changes, *["(resized)"] * bool(self.limits)])
+        changes = starmap(as_setting, self.runner.backend.describe().changed_options.items())
+        return " ".join([self.runner.name, *changes, *["(resized)"] * bool(self.limits)])
 
     def identity(self, output: OutputOptions) -> dict[str, str]:
         """What must not change between a run and its continuation."""

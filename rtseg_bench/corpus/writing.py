@@ -6,14 +6,13 @@ from contextlib import nullcontext
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from rtseg_bench.core.errors import InputError
 from rtseg_bench.core.files import write_atomically
 from rtseg_bench.core.schemas import CUSTOM, Schema, schema_of_own_labels
 from rtseg_bench.core.spans import label_counts
 from rtseg_bench.core.traces import Segment
-from rtseg_bench.corpus.analysis.summary import LabelSummary
 from rtseg_bench.corpus.job import Job
 from rtseg_bench.corpus.output_file import Piece, check_free, open_output
 from rtseg_bench.corpus.output_formats import (
@@ -31,6 +30,9 @@ from rtseg_bench.formats.records import open_binary, parse_json
 from rtseg_bench.report.colours import terminal_text
 from rtseg_bench.report.palette import label_colour
 
+if TYPE_CHECKING:
+    from rtseg_bench.corpus.analysis.summary import LabelSummary
+
 MAX_DOCUMENT_CHARACTERS = 50_000_000
 _UNNAMED_STEP = "Step"
 
@@ -40,7 +42,7 @@ class Writer:
         self,
         job: Job,
         options: OutputOptions,
-        summary: LabelSummary | None,
+        summary: "LabelSummary | None",
         progress: Callable[[int], None],
     ) -> None:
         self.job, self.options, self.summary, self.progress = job, options, summary, progress
@@ -133,7 +135,7 @@ def config_path(tasks: Path) -> Path:
     return tasks.with_name(f"{stem(tasks)}.config.xml")
 
 
-def _summarise_written(path: Path, traces: int, summary: LabelSummary) -> None:
+def _summarise_written(path: Path, traces: int, summary: "LabelSummary") -> None:
     with open_binary(path) as file:
         for record in map(parse_json, islice(file, traces)):
             if "segments" in record:
