@@ -25,7 +25,7 @@ from rtseg_bench.metrics.trace_score import TraceScore
 from rtseg_bench.plugins.options import Role, changed_options, role_of
 from rtseg_bench.plugins.settings import scope_and_key
 from rtseg_bench.results.model import Result, SegmenterInfo, Sweep, Trial
-from rtseg_bench.running.runner import Runner, check_settings
+from rtseg_bench.running.runner import Runner
 from rtseg_bench.running.setup import Setup
 
 MAX_SETTINGS = 10_000
@@ -69,7 +69,7 @@ def sweep(
         refits = _Refits(benchmark, visible, Path(scratch))
         for setting, variant in zip(settings, variants, strict=True):
             progress(f"{runner.name} on {benchmark.name}, settings", len(trials), len(settings))
-            check_settings([variant], setting)
+            variant.check_settings(setting)
             scores, learned = _scores(variant, benchmark, tolerance)
             metrics = {name: each.of(scores) for name, each in all_metrics().items()}
             trials.append(Trial(options=without_secrets(setting), metrics=metrics))

@@ -66,6 +66,10 @@ class Runner:
             settings=kept | dict(settings),
         )
 
+    def check_settings(self, settings: Iterable[str]) -> None:
+        """Refuses any of these that neither the segmenter nor a member takes."""
+        check_settings([self], settings)
+
     def unload(self) -> None:
         self._local = LocalBackend(self.setup, self.cache)
         self.backend: Backend = self._local
@@ -108,7 +112,7 @@ class Runner:
         return self.backend.run(self._batches(traces))
 
     def _batches(self, traces: Iterable[Trace]) -> Iterator[list[Trace]]:
-        check_settings([self], self._scoped)
+        self.check_settings(self._scoped)
         batch, size, most = [], 0, 0
         for trace in traces:
             check_length(trace.text)

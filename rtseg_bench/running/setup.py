@@ -73,5 +73,12 @@ class Setup:
 
     def member(self, source: str | SegmenterSpec, options: Mapping[str, Any]) -> "Setup":
         """It gets the settings that this segmenter has no option for."""
-        rest = {key: value for key, value in self.settings.items() if key not in self.claimed}
-        return Setup(source, dict(options), rest, within=self.names)
+        return Setup(source, dict(options), self._unclaimed, within=self.names)
+
+    def builds_the_same_as(self, other: "Setup") -> bool:
+        """For two setups of one segmenter."""
+        return (self.options, self._unclaimed) == (other.options, other._unclaimed)
+
+    @property
+    def _unclaimed(self) -> Settings:
+        return {key: value for key, value in self.settings.items() if key not in self.claimed}

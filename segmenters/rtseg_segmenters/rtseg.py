@@ -10,13 +10,13 @@ from rtseg_bench import (
     OutputCache,
     Runner,
     Segment,
-    SegmenterSpec,
     StepLimits,
     Stream,
     TokenStream,
     Trace,
     tiled,
 )
+from rtseg_segmenters.rt_seg_names import Engine, resolve_engines
 from rtseg_segmenters.segmentation import Segmentation, Segmentations
 
 _BASE_UNIT = "seg_base_unit"
@@ -27,6 +27,7 @@ class RTSeg:
     """A segmenter, called with a trace. Options given here hold for every call.
 
     `engines` is one of the `RT...` names, any name from `rtseg-bench list`, or `file.py:function`.
+    A list of several is fused by the `aligner`, and an option goes to each that has it.
     Besides the segmenter's own options there are `min_tokens`, `max_tokens` and `tokenizer`.
     With `workers`, a segmenter without a model runs its batches in that many processes.
 
@@ -36,17 +37,17 @@ class RTSeg:
 
     def __init__(
         self,
-        engines: str | SegmenterSpec | Sequence[str | SegmenterSpec],
+        engines: Engine | Sequence[Engine],
         seg_base_unit: str | None = None,
         *,
+        aligner: str | None = None,
+        label_fusion_type: str | None = None,
         cache: bool = True,
         workers: int = 1,
         **options: Any,
     ) -> None:
-        listed = list(engines) if isinstance(engines, list | tuple) else [engines]
-        if len(listed) != 1 or not isinstance(listed[0], str | SegmenterSpec):
-            raise InputError(f"`engines` takes one segmenter or its name, not {engines!r}")
-        self._source, self._cache = listed[0], OutputCache.on_disk() if cache else OutputCache()
+        self._source, self._given = resolve_engines(engines, aligner, label_fusion_type)
+        self._cache = OutputCache.on_disk() if cache else OutputCache()
         self._workers = workers
         self._limits = {key: options.pop(key, None) for key in _LIMITS}
         self._options = {_BASE_UNIT: seg_base_unit} | options
@@ -146,13 +147,13 @@ class RTSeg:
         unit = values.pop(_BASE_UNIT) or self._options[_BASE_UNIT]
         if unit not in (None, "sent", "clause"):
             raise InputError(f"{_BASE_UNIT} must be 'sent' or 'clause', not {unit!r}")
-        # Every segmenter accepts a base unit; those that have no use for one ignore it.
-        wanted = Runner(
-            self._source, values, self._cache, settings={_BASE_UNIT: unit} if unit else {}
-        )
+        settings = values | ({_BASE_UNIT: unit} if unit else {})
+        wanted = Runner(self._source, self._given, self._cache, settings=settings)
         for known in filter(None, (self._plain, self._latest)):
-            if (known.options, known.setup.settings) == (wanted.options, wanted.setup.settings):
+            if known.setup.builds_the_same_as(wanted.setup):
                 return known
+        # Every segmenter accepts a base unit; those that have no use for one ignore it.
+        wanted.check_settings(values)
         if self._workers != 1:
             wanted.use_processes(self._workers)
         if options:

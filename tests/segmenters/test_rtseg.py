@@ -60,6 +60,17 @@ def test_a_notebook_shows_the_text_as_text():
     assert RTSeg("sentence")("") == ([], [])
 
 
+def test_several_engines_are_fused_and_each_gets_the_options_that_it_has():
+    text = "One. Two.\n\nThree. Four."
+    union = RTSeg(
+        ["random", rtseg_segmenters.RTNewLine], aligner=rtseg_segmenters.OffsetFusionMerge
+    )
+    assert union(text, rate=0) == RTSeg("paragraph")(text)
+    assert union(text, rate=1) == RTSeg("punctuation")(text)
+    with pytest.raises(InputError, match="did you mean 'rate'"):
+        union(text, rates=1)
+
+
 def test_faults_raise():
     with pytest.raises(RuntimeError, match="trace 1: ZeroDivisionError"):
         RTSeg(function_segmenter("f", lambda text: [(0, 1 // len(text))])).batch(["a", ""])
