@@ -170,6 +170,8 @@ def command(
             writer.to_stream(out, stdout)
     if file and job.position.traces:
         say(f"{job.position.traces:,} traces, cut by {runner.name}, are in {file}")
+    for event, count in (+job.counts).items():
+        say(f"{runner.name}: {count:,} {event.replace('_', ' ')}")
     if writer.config and job.position.traces:
         say(f"The labelling config is {f'in {config_path(file)}' if file else 'this:'}")
         print("" if file else writer.config, end="", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -29,6 +29,7 @@ class Job:
     ) -> None:
         self.corpus, self.runner, self.limits, self.limit = corpus, runner, limits, limit
         self.position = Position()
+        self.counts: Counter[str] = Counter()
         self._items = islice(corpus, limit)
 
     @cached_property
@@ -90,6 +91,7 @@ class Job:
                 yield item.trace
 
         for batch_result in self.runner.stream(traces()):
+            self.counts.update(batch_result.usage.counts)
             yield [self._finished(waiting.popleft(), each) for each in batch_result.predictions]
 
     def _finished(self, item: Item, prediction: Prediction) -> Segmented:

@@ -151,6 +151,11 @@ def test_the_result_inherits_models_counts_and_tuning(run):
     assert (result.exposure, result.segmenter.developed_on) == ("tuned", ["r1-ta"])
 
 
+def test_segment_reports_the_counts_too(cli, run, jsonl):
+    done = cli("segment", jsonl("in.jsonl", {"text": "Go."}), "-s", "mine.py:of_counting")
+    assert "around: 1 calls" in done.err
+
+
 @pytest.mark.parametrize(
     "setting", ["rate=1", "random.rate=1", "around.random.rate=1", "around.rate=1"]
 )

@@ -6,8 +6,7 @@ from itertools import islice, pairwise
 from rtseg_bench import GoldTrace, InputError, Schema, labelled_by_overlap, load_benchmark
 from rtseg_segmenters.prompted.options import PromptedOptions
 from rtseg_segmenters.prompted.prompt import GROUPING, NEW, SAME, Window, windows
-from rtseg_segmenters.prompted.units import span_texts
-from rtseg_segmenters.units import BaseUnit, base_units
+from rtseg_segmenters.units import BaseUnit, base_units, span_texts
 
 PASSAGE_UNITS = 12
 

@@ -17,8 +17,7 @@ from rtseg_segmenters.prompted.prompt import (
     windows,
 )
 from rtseg_segmenters.prompted.server import RequestError, Server
-from rtseg_segmenters.prompted.units import span_texts
-from rtseg_segmenters.units import base_units
+from rtseg_segmenters.units import base_units, span_texts
 
 Spans = Sequence[tuple[int, int]]
 Labels = list[str | None]

@@ -18,7 +18,7 @@ from rtseg_segmenters.prompted.prompt import Message
 try:
     import openai
 except ImportError:
-    raise InputError("prompted needs its extra: pip install 'rtseg-bench[prompted]'") from None
+    raise InputError("prompted needs its extra: in the clone, pip install '.[prompted]'") from None
 
 _OPENAI = "https://api.openai.com/v1"
 _PLAIN_HEADERS = ("accept", "connection", "content-", "host", "user-agent")

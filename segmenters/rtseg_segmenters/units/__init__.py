@@ -11,6 +11,7 @@ from ._patterns import UNSPACED
 from ._protected import find_protected, protected_spans, tool_output_spans
 from ._sentences import sentences
 from ._settled import settled_clauses, settled_sentences
+from ._span_texts import span_texts
 
 __all__ = [
     "UNSPACED",
@@ -24,6 +25,7 @@ __all__ = [
     "sentences",
     "settled_clauses",
     "settled_sentences",
+    "span_texts",
     "tool_output_spans",
 ]
 

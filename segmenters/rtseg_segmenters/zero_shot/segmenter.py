@@ -8,7 +8,7 @@ from statistics import fmean
 
 from rtseg_bench import Context, Label, Segment, Segmenter, Trace, tiled
 from rtseg_segmenters.models.unit_texts import unit_texts
-from rtseg_segmenters.units import tool_output_spans
+from rtseg_segmenters.units import span_texts
 from rtseg_segmenters.zero_shot.options import ZeroShotOptions
 from rtseg_segmenters.zero_shot.reference import REFERENCE_UNITS
 from rtseg_segmenters.zero_shot.scorer import Scorer, resolve_checkpoint
@@ -37,7 +37,7 @@ class ZeroShotSegmenter(Segmenter):
         self, traces: Sequence[Trace], spans: Sequence[Sequence[tuple[int, int]]]
     ) -> list[list[str | None]]:
         """Each span is one premise."""
-        texts = [*map(_premises, traces, spans)]
+        texts = [span_texts(trace.text, own) for trace, own in zip(traces, spans, strict=True)]
         labels = iter(self.classify([text for own in texts for text in own if text]))
         return [[next(labels) if text else None for text in own] for own in texts]
 
@@ -53,14 +53,6 @@ class ZeroShotSegmenter(Segmenter):
             return fixed
         logits, _ = self.scorer.table(REFERENCE_UNITS, self.hypotheses, "float32")
         return list(logits.mean(axis=0))
-
-
-def _premises(trace: Trace, spans: Sequence[tuple[int, int]]) -> list[str]:
-    """A tool's output is no reasoning, so it is blanked and gets no label."""
-    characters = list(trace.text)
-    for start, end in tool_output_spans(trace.text):
-        characters[start:end] = " " * (end - start)
-    return ["".join(characters[start:end]).strip() for start, end in spans]
 
 
 def _runs(spans: Sequence[tuple[int, int]], labels: Sequence[str | None]) -> Iterator[Segment]:

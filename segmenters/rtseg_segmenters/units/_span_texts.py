@@ -1,8 +1,8 @@
-"""The text of each span as the model is shown it."""
+"""The text of each span as a labelling model is shown it."""
 
 from collections.abc import Iterable
 
-from rtseg_segmenters.units import tool_output_spans
+from ._protected import tool_output_spans
 
 
 def span_texts(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
