@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -50,7 +51,11 @@ def train(
         benchmarks=[benchmark.name for benchmark in benchmarks],
         folds=folds_to_learn_from(benchmarks),
     )
-    everything = [gold for benchmark in benchmarks for gold in benchmark.traces]
+    everything = [
+        replace(gold, meta={**gold.meta, "benchmark": benchmark.name})
+        for benchmark in benchmarks
+        for gold in benchmark.traces
+    ]
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent, prefix=".training-") as scratch:
         folder = Path(scratch) / "weights"
