@@ -1,4 +1,4 @@
-"""From the chance of a cut at each candidate to the cuts."""
+"""From the chance of a boundary at each candidate to the boundaries."""
 
 import numpy as np
 
@@ -13,15 +13,15 @@ def shift_log_odds(chances: np.ndarray, opens_sentence: np.ndarray, margin: floa
 
 
 def best_f1_boundaries(chances: np.ndarray) -> np.ndarray:
-    """Flags the cuts whose expected F1 is about the best, if each is right with its chance.
+    """Flags the boundaries whose expected F1 is about the best, if each is right with its chance.
 
-    >>> likeliest(np.array([0.9, 0.1, 0.45])).tolist()
+    >>> best_f1_boundaries(np.array([0.9, 0.1, 0.45])).tolist()
     [True, False, True]
     """
     order = np.argsort(-chances, kind="stable")
     hits = chances[order].cumsum(dtype=np.float64)
     scores = 2 * hits / (np.arange(1, len(hits) + 1) + chances.sum())
-    # Without cuts, F1 is 1 if the gold has none, and otherwise 0.
+    # Without boundaries, F1 is 1 if the gold has none, and otherwise 0.
     best = np.append(np.prod(1 - chances), scores).argmax()
     flags = np.zeros(len(chances), bool)
     flags[order[:best]] = True

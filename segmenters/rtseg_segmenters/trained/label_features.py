@@ -1,41 +1,52 @@
-"""What tells a piece's label: its own words and shape, and those of its sentence."""
+"""What tells a piece's label: its own words and shape, and those of its sentence.
+
+Nothing tells how much text follows, so an unfinished trace is labelled as a whole one is.
+"""
 
 import numpy as np
 
-from rtseg_segmenters.trained.linear import Bag, Block, Table
-from rtseg_segmenters.trained.parsed_trace import Count, ParsedTrace, shifted, with_neighbours
+from rtseg_segmenters.trained.network import Bag, Block, Table, side_by_side
+from rtseg_segmenters.trained.parsed_traces import Count
 from rtseg_segmenters.trained.pieces import Item
 from rtseg_segmenters.trained.states import States
-from rtseg_segmenters.trained.tokens import grams, hashed, mixed
+from rtseg_segmenters.trained.tokens import hashed, mixed
+from rtseg_segmenters.trained.window import Window
 
 _EARLY_TOKENS = 6
+# A check or a doubt lasts: so many first tokens of so many sentences before are read too.
+_EARLIER_TOKENS, _EARLIER_SENTENCES = 5, 4
 
 
-def label_table(parsed: ParsedTrace, states: States | None) -> Table:
-    piece, sentence = parsed.pieces[:-1, None], parsed.sentence_of[:, None]
-    around = with_neighbours(parsed.sentence_of, len(parsed.sentences) - 1)
+def label_table(window: Window, states: States | None) -> Table:
+    pieces, sentences = window.pieces, window.sentences
+    piece, sentence = pieces[:-1, None], window.sentence_of[:, None]
+    around = np.column_stack([window.neighbour(sentences, step) for step in (0, -1, 1)])
+    around = around[window.sentence_of]
     table = {
-        "piece words": Block(_words(parsed, parsed.pieces), piece, "words"),
-        "sentence words": Block(_words(parsed, parsed.sentences), sentence, "words"),
-        "piece shape": Block(_shapes(parsed, parsed.pieces), piece, "shape"),
-        "sentence shape": Block(_shapes(parsed, parsed.sentences), around, "shape"),
+        "piece words": Block(_words(window, pieces), piece, "words"),
+        "sentence words": Block(_words(window, sentences), sentence, "words"),
+        "earlier words": Block(_earlier_words(window), sentence, "words"),
+        "piece shape": Block(_shapes(window, pieces), piece, "shape"),
+        "sentence shape": Block(_shapes(window, sentences), around, "shape"),
     }
     if states is None:
-        return table
-    firsts = np.hstack([piece, parsed.sentences[sentence]])
-    lasts = np.hstack([piece, parsed.sentences[sentence + 1] - 1])
-    return table | {
+        return window.without_context(table)
+    states = states.of(window.read)
+    firsts = np.hstack([piece, sentences[sentence]])
+    lasts = np.hstack([piece, sentences[sentence + 1] - 1])
+    table |= {
         "piece mean": Block(states.means, piece, "state"),
-        "sentence mean": Block(states.merged(parsed.sentences), around, "state"),
+        "sentence mean": Block(states.merged(sentences), around, "state"),
         "head": Block(states.heads, firsts, "state"),
         "tail": Block(states.tails, lasts, "state"),
     }
+    return window.without_context(table)
 
 
-def _words(parsed: ParsedTrace, bounds: np.ndarray) -> Bag:
-    words = parsed.prose.words
+def _words(window: Window, bounds: np.ndarray) -> Bag:
+    words = window.prose.words
     one, two, three, second_last, last = (
-        parsed.token(words, bounds, step) for step in (0, 1, 2, -2, -1)
+        window.token(words, bounds, step) for step in (0, 1, 2, -2, -1)
     )
     opening = mixed("opening", one, two)
     ends = Bag.of(
@@ -47,41 +58,54 @@ def _words(parsed: ParsedTrace, bounds: np.ndarray) -> Bag:
         mixed("ending", second_last, last),
         mixed("ends", one, last),
     )
-    neighbours = Bag.of(
+    before = Bag.of(
         0.25,
-        mixed("opening before", shifted(opening, 1)),
-        mixed("last before", shifted(last, 1)),
-        mixed("first before", shifted(one, 1)),
-        mixed("first after", shifted(one, -1)),
+        mixed("opening before", window.shifted(opening, bounds, -1)),
+        mixed("last before", window.shifted(last, bounds, -1)),
+        mixed("first before", window.shifted(one, bounds, -1)),
     )
-    owners, sizes = parsed.owners(bounds)
-    places = np.arange(len(words)) - parsed.places[bounds][owners]
-    early, paired = places < _EARLY_TOKENS, places < sizes - 1
-    return (
-        ends.plus(*neighbours[1:])
-        .plus(owners, mixed("word", words), sizes**-0.5)
-        .plus(owners[paired], grams("pair", words, 2)[paired], sizes[paired] ** -0.5)
-        .plus(owners[early], mixed("early", words[early]), np.full(early.sum(), 0.4))
+    following = window.shifted(one, bounds, 1)
+    followed = np.flatnonzero(following)
+    owners, sizes = window.owners(bounds)
+    places, shares = np.arange(len(words)) - window.places[bounds][owners], sizes**-0.5
+    early, paired = np.flatnonzero(places < _EARLY_TOKENS), np.flatnonzero(places < sizes - 1)
+    return ends.plus(
+        before[1:],
+        (followed, mixed("first after", following[followed]), np.full(len(followed), 0.25)),
+        (owners, mixed("word", words), shares),
+        (owners[paired], mixed("pair", words[paired], words[paired + 1]), shares[paired]),
+        (owners[early], mixed("early", words[early]), np.full(len(early), 0.4)),
     )
 
 
-def _shapes(parsed: ParsedTrace, bounds: np.ndarray) -> np.ndarray:
-    firsts, edges = bounds[:-1], parsed.offsets[bounds]
-    before, after = edges[:-1], edges[-1] - edges[1:]
-    counts = np.diff(parsed.totals[bounds], axis=0)
-    last = parsed.token(parsed.prose.words, bounds, -1)
+def _earlier_words(window: Window) -> Bag:
+    """How each sentence's paragraph opens, and how the sentences before it do."""
+    sentences, paragraphs = window.sentences, window.paragraphs
+    tokens = [window.token(window.prose.words, sentences, step) for step in range(_EARLIER_TOKENS)]
+    opener = window.sentence_of[paragraphs[window.unit_of(paragraphs)[sentences[:-1]]]]
+    bag = Bag.of(0.25, *(mixed(f"paragraph {n}", *tokens[:n])[opener] for n in (1, 2, 3)))
+    cells = []
+    for back in range(_EARLIER_SENTENCES):
+        earlier = window.shifted(np.column_stack(tokens), sentences, -1 - back)
+        rows, _ = earlier.nonzero()
+        keys = mixed("earlier", earlier[earlier != 0])
+        cells.append((rows, keys, np.full(len(rows), 0.25 * 0.75**back)))
+    return bag.plus(*cells)
+
+
+def _shapes(window: Window, bounds: np.ndarray) -> np.ndarray:
+    firsts = bounds[:-1]
+    counts = np.diff(window.totals[bounds], axis=0).astype(np.float32)
+    last = window.token(window.prose.words, bounds, -1)
     columns = [
-        np.log1p(np.diff(edges)),
+        np.log1p(np.diff(window.offsets[bounds])),
         np.log1p(counts[:, [Count.WORDS, Count.NUMBERS, Count.RELATIONS]]),
         counts[:, 1:] / np.maximum(1, counts[:, [Count.CONTENT]]),
         counts[:, Count.RELATIONS : Count.BOXES + 1] > 0,
-        before / max(1, edges[-1]),
-        np.exp(-before / 300),
-        np.exp(-after / 300),
-        np.exp(-after / 50),
-        np.append(parsed.breaks, 2)[np.column_stack([firsts, bounds[1:]])] > 0,
-        parsed.opens_sentence[firsts],
-        parsed.items[firsts, None] == [Item.HEADING, Item.BULLET, Item.NUMBER],
+        np.exp(-window.positions[firsts] / 300),
+        np.append(window.breaks, 2)[np.column_stack([firsts, bounds[1:]])] > 0,
+        window.opens_sentence[firsts],
+        window.items[firsts, None] == [Item.HEADING, Item.BULLET, Item.NUMBER],
         last[:, None] == [hashed(":"), hashed("?")],
     ]
-    return np.column_stack(columns).astype(np.float32)
+    return side_by_side(columns)

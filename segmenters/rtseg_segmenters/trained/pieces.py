@@ -1,6 +1,7 @@
-"""A text in pieces: each but the first starts at a place where a cut may go."""
+"""Texts in pieces: each but a text's first starts at a place where a boundary may go."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -49,38 +50,64 @@ def without_list_markup(text: str) -> str:
     return _LIST_MARKUP.sub(lambda found: " " * len(found[0]), text)
 
 
-def find_pieces(text: str, prose: Tokens, formulas: np.ndarray) -> Pieces:
-    rows = [(0, Level.SENTENCE, 2, _item(text, 0))]
-    body = _past_lead(text, 0)
-    for start, level in sorted(_candidates(text, prose, formulas).items()):
+def find_pieces(
+    texts: Sequence[str], bases: np.ndarray, prose: Tokens, spans: np.ndarray
+) -> Pieces:
+    """All offsets count in the joined texts, where each starts at its base."""
+    levels = _candidates(texts, bases, prose, spans)
+    starts = np.flatnonzero(levels >= 0)
+    edges = starts.searchsorted(bases).tolist()
+    rows = (
+        row
+        for text, base, first, end in zip(texts, bases.tolist(), edges, edges[1:], strict=False)
+        for row in _steps(text, base, starts[first + 1 : end].tolist())
+    )
+    starts, breaks, items = np.fromiter(rows, np.dtype((np.int64, 3))).T
+    return Pieces(starts.copy(), levels[starts], breaks.astype(np.int8), items.astype(np.int8))
+
+
+def _steps(text: str, base: int, candidates: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+    """The start, breaks and item of each candidate that can open a step."""
+    yield base, 2, _item(text, 0)
+    previous, body = 0, _past_lead(text, 0)
+    for candidate in candidates:
+        start = candidate - base
         if start <= body or _CLOSING.match(text, start):
             continue
-        before = text[rows[-1][0] : start]
+        before = text[previous:start]
         gap = before[len(before.rstrip()) :]
-        breaks = min(2, gap.count("\n") or gap.count("\r"))
-        rows.append((start, level, breaks, _item(text, start) if breaks else Item.NONE))
-        body = _past_lead(text, start) if breaks else start
-    return Pieces(*np.array(rows).T)
+        previous = body = start
+        if breaks := gap.count("\n") or gap.count("\r"):
+            body = _past_lead(text, start)
+            yield candidate, min(2, breaks), _item(text, start)
+        else:
+            yield candidate, 0, 0
 
 
-def _candidates(text: str, prose: Tokens, formulas: np.ndarray) -> dict[int, Level]:
-    """Sentences, clauses, and what follows a mark or line end outside formulas and brackets."""
-    sentences = np.array([start for start, _ in units.sentences(text)], np.int64)
-    joints = np.array([joint.end() for joint in _JOINT.finditer(text)], np.int64)
-    opened, closed = (
-        formulas[:, 0].searchsorted(joints),
-        formulas[:, 1].searchsorted(joints, "right"),
-    )
-    joints = joints[opened == closed]
+def _candidates(
+    texts: Sequence[str], bases: np.ndarray, prose: Tokens, spans: np.ndarray
+) -> np.ndarray:
+    """For each character, the level of the piece that may start there, or -1.
 
+    These are sentences, clauses, and what follows a mark or line end outside spans and brackets.
+    """
+
+    def offsets(find: Callable[[str], Iterable[int]]) -> np.ndarray:
+        pairs = zip(texts, bases.tolist(), strict=False)
+        return np.fromiter((base + at for text, base in pairs for at in find(text)), np.int64)
+
+    sentences = offsets(lambda text: [start for start, _ in units.sentences(text)] or [0])
+    joints = offsets(lambda text: map(re.Match.end, _JOINT.finditer(text)))
+    joints = joints[spans[:, 0].searchsorted(joints) == spans[:, 1].searchsorted(joints, "right")]
     depth = running_total(prose.kinds == Kind.OPENER) - running_total(prose.kinds == Kind.CLOSER)
     openings = sentences[sentences.searchsorted(joints, "right") - 1]
     bare = depth[prose.starts.searchsorted(joints)] <= depth[prose.starts.searchsorted(openings)]
-    return (
-        dict.fromkeys(joints[bare].tolist(), Level.PHRASE)
-        | dict.fromkeys((start for start, _ in units.clauses(text)), Level.CLAUSE)
-        | dict.fromkeys(sentences.tolist(), Level.SENTENCE)
-    )
+
+    levels = np.full(bases[-1], -1, np.int8)
+    levels[joints[bare]] = Level.PHRASE
+    levels[offsets(lambda text: (start for start, _ in units.clauses(text)))] = Level.CLAUSE
+    levels[sentences] = Level.SENTENCE
+    return levels
 
 
 def _item(text: str, start: int) -> int:

@@ -1,8 +1,8 @@
-"""Registers `lexical-rf`, `lexical-ta`, `probe-rf` and `probe-ta`. Imports no numpy."""
+"""Registers `lexical-*` and `probe-*` for `rf`, `ta` and `episodes`. Imports no numpy."""
 
 from pathlib import Path
 
-from rtseg_bench import RF, TA, SegmenterSpec, hookimpl
+from rtseg_bench import EPISODES, RF, TA, SegmenterSpec, hookimpl
 from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
 
@@ -10,6 +10,9 @@ _FAMILIES = {
     "lexical": (LexicalOptions, "words and layout"),
     "probe": (ProbeOptions, "words, layout and a language model's hidden states"),
 }
+_TITLES = {"rf": "RF", "ta": "TA", "episodes": "episode"}
+# Those of the base units also shaped these designs directly. human-episodes played no part.
+_DEVELOPED_ON = ("starter-ta", "human-rf", "human-ta", "varied-rf", "varied-ta", *BASE_UNITS)
 
 
 @hookimpl
@@ -20,13 +23,13 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             f"{__package__}.segmenters:{family.title()}",
             options,
             schema,
-            description=f"Learned cuts and {schema.name.upper()} labels, from {evidence}",
+            description=f"Learned boundaries and {_TITLES[schema.name]} labels, from {evidence}",
             tuned_on=(),
-            developed_on=("human-rf", "human-ta", *BASE_UNITS),
+            developed_on=_DEVELOPED_ON,
             recommended=family == "probe",
             trainer=f"{__package__}.training:train_{family}",
             weights=Path(__file__).with_name("shipped") / f"{family}-{schema.name}",
         )
         for family, (options, evidence) in _FAMILIES.items()
-        for schema in (RF, TA)
+        for schema in (RF, TA, EPISODES)
     ]

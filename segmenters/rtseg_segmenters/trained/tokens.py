@@ -11,7 +11,6 @@ import numpy as np
 # Scripts without spaces are read a character at a time.
 _LETTERS = r"[^\W\d_\u3040-\u9fff]++"
 _TOKEN = re.compile(rf"({_LETTERS}(?:['’]{_LETTERS})?|\d++(?:[.,]\d++)*+|\\[A-Za-z]++|\S)")
-_DISPLAY_OPENERS = ("\\[", "$$", "\\begin", "```", "~~~")
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -27,6 +26,15 @@ class Kind(IntEnum):
     MARKUP = 8
     INLINE = 9
     DISPLAY = 10
+
+
+class Span(IntEnum):
+    """The kinds of `units.find_protected`."""
+
+    INLINE = 0
+    BLOCK = 1
+    CALL = 2
+    OUTPUT = 3
 
 
 _KINDS = {
@@ -65,15 +73,11 @@ def mixed(name: str, *columns: np.ndarray) -> np.ndarray:
     return result
 
 
-def grams(name: str, hashes: np.ndarray, length: int) -> np.ndarray:
-    """A hash of the `length` tokens that start at each token."""
-    padded = np.concatenate([hashes, np.zeros(length, np.uint32)])
-    return mixed(name, *(padded[step : step + len(hashes)] for step in range(length)))
-
-
 def running_total(values: np.ndarray) -> np.ndarray:
-    """The sum of the rows before each row, and then of all."""
-    return np.concatenate([np.zeros((1, *values.shape[1:]), np.int64), values.cumsum(0)])
+    """For flags or counts: the sum of the rows before each row, and then of all."""
+    totals = np.zeros((len(values) + 1, *values.shape[1:]), np.int32)
+    values.cumsum(0, out=totals[1:])
+    return totals
 
 
 def tokenize(text: str) -> Tokens:
@@ -82,18 +86,19 @@ def tokenize(text: str) -> Tokens:
     places = {token: place for place, token in enumerate(dict.fromkeys(parts[1::2]))}
     table = np.array([_described(token) for token in places], np.uint32).reshape(-1, 4)
     rows = np.fromiter(map(places.__getitem__, parts[1::2]), np.intp, len(starts))
-    return Tokens(starts, *table.T[:, rows])
+    return Tokens(starts, *table.T.take(rows, 1))
 
 
-def as_prose(text: str, tokens: Tokens, formulas: np.ndarray) -> Tokens:
-    """Without Markdown's marks, and with one token for each formula or piece of code."""
-    firsts, ends = tokens.starts.searchsorted(formulas).T
+def as_prose(tokens: Tokens, spans: np.ndarray, span_kinds: np.ndarray) -> Tokens:
+    """Without Markdown's marks, and with one token for each protected span."""
+    firsts, ends = tokens.starts.searchsorted(spans).T
     relations = running_total(tokens.kinds == Kind.RELATION)
-    display = np.array([text.startswith(_DISPLAY_OPENERS, at) for at in formulas[:, 0]], bool)
+    display, tool = span_kinds != Span.INLINE, span_kinds >= Span.CALL
 
     words, kinds = tokens.words.copy(), tokens.kinds.copy()
     kinds[firsts] = np.where(display, Kind.DISPLAY, Kind.INLINE)
-    words[firsts] = mixed("formula", display, relations[ends] > relations[firsts])
+    formulas = mixed("formula", display, relations[ends] > relations[firsts])
+    words[firsts] = np.where(tool, mixed("tool", span_kinds), formulas)
     depth = np.zeros(len(kinds) + 1, np.int64)
     depth[firsts + 1] += 1
     depth[ends] -= 1

@@ -8,16 +8,25 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rtseg_bench import Arrays, Context, GoldTrace, Schema, boundaries, text_hash
-from rtseg_segmenters.trained.cut_features import cut_table
+from rtseg_segmenters.trained.boundary_features import boundary_table
+from rtseg_segmenters.trained.design import Design
+from rtseg_segmenters.trained.fitting import Fit, Settings, fit_and_cross_predict
+from rtseg_segmenters.trained.fragments import fragment
 from rtseg_segmenters.trained.label_features import label_table
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
-from rtseg_segmenters.trained.parsed_trace import ParsedTrace
-from rtseg_segmenters.trained.regression import TrainingExamples
+from rtseg_segmenters.trained.parsed_traces import ParsedTraces
 from rtseg_segmenters.trained.states import StateReader
-from rtseg_segmenters.trained.targets import cut_targets, label_targets
-from rtseg_segmenters.trained.tuning import tuned_fit, tuned_margin
+from rtseg_segmenters.trained.targets import balanced, boundary_targets, label_targets
 from rtseg_segmenters.trained.weights import Description, Weights
+from rtseg_segmenters.trained.window import windows
 
+LABELLER = Settings({"words": 1, "shape": 1.5}, hidden=16)
+PROBE_LABELLER = Settings({"words": 0.7, "shape": 1.5, "state": 1.2}, hidden=16)
+CUTTER = Settings({"words": 0.4, "shape": 1.5, "labels": 1, "state": 0.6}, hidden=32)
+MARGIN = 0.5
+# A label costs this much times its share of the gold. The likeliest label alone would be the
+# commonest too often, which lowers kappa and skews the shares that users count.
+LABEL_COST = 0.35
 _USUAL_SHARE_OUT_OF_REACH = 0.1
 
 log = logging.getLogger(__name__)
@@ -45,59 +54,65 @@ def train_probe(
 
 def _fitted(gold: Sequence[GoldTrace], reader: StateReader | None) -> Weights:
     # The order of sums decides the weights' last bits: hence sorted traces and one thread.
-    gold = sorted(gold, key=lambda each: each.trace.text)
-    questions = [text_hash((g.trace.question or "").strip() or g.trace.text) for g in gold]
-    parsed_traces = [ParsedTrace(each.trace) for each in gold]
-    states = reader.read(parsed_traces) if reader else [None] * len(gold)
-    rows = list(zip(questions, gold, parsed_traces, states, strict=True))
+    whole = sorted(gold, key=lambda each: each.trace.text)
+    pairs = [(each, own) for each in whole for own in (each, fragment(each)) if own]
+    gold = [own for _, own in pairs]
+    parsed = ParsedTraces([each.trace for each in gold])
+    states = reader.read(parsed) if reader else None
+    traces = list(zip(gold, parsed.each(), strict=True))
+    asked = [text_hash((g.trace.question or "").strip() or g.trace.text) for g, _ in pairs]
+    questions = _numbered(asked, parsed)
+    sources = _numbered([str(each.meta.get("benchmark")) for each in gold], parsed)
     used = {s.label for each in gold for segments in each.annotations.values() for s in segments}
     labels = tuple(sorted(filter(None, used)))
 
     labeller: Arrays = {}
-    prior_stds = {}
-    guesses: Sequence[np.ndarray | None] = [None] * len(gold)
+    costs = []
+    guesses = np.zeros((parsed.count, 0), np.float32)
     with threadpool_limits(1, "blas"):
         if labels:
-            examples = [
-                TrainingExamples(
-                    question, label_table(parsed, own), label_targets(each, parsed, labels)
-                )
-                for question, each, parsed, own in rows
-            ]
-            labeller, prior_stds["labeller"], guesses = tuned_fit(examples)
-        examples = [
-            TrainingExamples(question, cut_table(parsed, own, guess), cut_targets(each, parsed))
-            for (question, each, parsed, own), guess in zip(rows, guesses, strict=True)
-        ]
-        _warn_of_cuts_out_of_reach(gold, examples)
-        cutter, prior_stds["cutter"], held_out = tuned_fit(examples)
+            targets = np.concatenate(
+                [
+                    label_targets(each, offsets, parsed.opens_sentence[pieces], labels)
+                    for each, (pieces, offsets) in traces
+                ]
+            )
+            targets = balanced(targets, sources)
+            costs = (LABEL_COST * targets.sum(0) / (targets.sum() or 1)).round(4).tolist()
+            labeller, guesses = fit_and_cross_predict(
+                Design((label_table(each, states) for each in windows(parsed)), questions),
+                targets,
+                questions,
+                PROBE_LABELLER if reader else LABELLER,
+            )
+        targets = np.concatenate([boundary_targets(each, offsets) for each, (_, offsets) in traces])
+        _warn_of_boundaries_out_of_reach(gold, np.add.reduceat(targets[:, 1], parsed.firsts[:-1]))
+        design = Design((boundary_table(w, states, guesses) for w in windows(parsed)), questions)
+        cutter = Fit(design, balanced(targets, sources), CUTTER).arrays()
 
-    margin = tuned_margin(
-        [chances[1:, 1] for chances in held_out],
-        [trace_examples.targets[1:, 1] for trace_examples in examples],
-        [parsed.opens_sentence[1:] for parsed in parsed_traces],
-    )
     description = Description(
         labels=labels,
-        margin=margin,
-        prior_stds=prior_stds,
+        label_costs=costs,
+        margin=MARGIN,
         model_name=reader.model.name if reader else None,
         reader=reader.settings if reader else {},
     )
     return Weights(description, cutter, labeller)
 
 
-def _warn_of_cuts_out_of_reach(
-    gold: Sequence[GoldTrace], examples: Sequence[TrainingExamples]
-) -> None:
-    total = reached = 0
-    for each, trace_examples in zip(gold, examples, strict=True):
-        total += sum(len(boundaries(each.trace.text, own)) for own in each.annotations.values())
-        reached += round(trace_examples.targets[:, 1].sum() * len(each.annotations))
-    if total - reached > _USUAL_SHARE_OUT_OF_REACH * total:
+def _numbered(names: Sequence[str], parsed: ParsedTraces) -> np.ndarray:
+    """For each piece, the rank of its trace's name."""
+    return np.unique(names, return_inverse=True)[1].repeat(np.diff(parsed.firsts))
+
+
+def _warn_of_boundaries_out_of_reach(gold: Sequence[GoldTrace], learned: np.ndarray) -> None:
+    """`learned` holds each trace's boundaries at a piece, as a mean over its annotators."""
+    total = sum(len(boundaries(g.trace.text, own)) for g in gold for own in g.annotations.values())
+    missed = total - round(learned @ [len(each.annotations) for each in gold])
+    if missed > _USUAL_SHARE_OUT_OF_REACH * total:
         log.warning(
-            "%d of the gold's %d boundaries cannot be learned: cuts go only after punctuation or"
-            " a line end, outside maths, code and brackets.",
-            total - reached,
+            "%d of the gold's %d boundaries cannot be learned: boundaries go only after"
+            " punctuation or a line end, outside maths, code and brackets.",
+            missed,
             total,
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -15,14 +15,12 @@ _ARRAYS = ("cutter.safetensors", "labeller.safetensors")
 
 
 class Description(BaseModel):
-    format_version: Literal[1] = 1
-    """Rises with any change to the features, which would make old weights mean something else."""
+    format_version: Literal[1, 2] = 2
+    """Rises with any change to the features that would make old weights mean something else."""
     labels: tuple[str, ...]
+    label_costs: tuple[float, ...] = ()
+    """Taken from each label's probability before the likeliest is chosen."""
     margin: float
-    prior_stds: dict[str, dict[str, float]] = Field(
-        validation_alias=AliasChoices("prior_stds", "spreads")
-    )
-    """The regularisation that training chose, for the record."""
     model_name: str | None = None
     reader: dict[str, Any] = {}
     """For a probe, the settings that its states were read with."""

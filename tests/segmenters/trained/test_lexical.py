@@ -2,6 +2,8 @@ import json
 import shutil
 import subprocess
 import sys
+import tracemalloc
+import zlib
 from itertools import pairwise
 
 import pytest
@@ -9,15 +11,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rtseg_bench import Context, GoldTrace, InputError, Runner, Segment, Trace, load_benchmark
+from rtseg_segmenters.trained import window
 from rtseg_segmenters.trained.options import LexicalOptions
 from rtseg_segmenters.trained.plugin import rtseg_segmenters
 from rtseg_segmenters.trained.segmenters import Lexical
 from rtseg_segmenters.trained.training import train_lexical
+from rtseg_segmenters.units import tool_output_spans
 
 SCRAPS = [
     *["So", "wait", "x", "12", "=", ".", ",", ":", "?", "(", ")", "**", "# ", "- ", "1. ", "---"],
     *["$", "$$", "\\(", "\\)", "\\[", "\\]", "```", "\\boxed{", "}"],
     *["<think>", "</think>", " ", " ", "\n", "\n\n", "\r\n", "\xa0", "。", "好", "\ud83d", "\0"],
+    *["<tool_response>", "</tool_response>"],
 ]
 
 
@@ -50,7 +55,8 @@ def test_any_text_is_tiled_labelled_and_scored(runner, text):
     segments = prediction.segments
     assert "".join(text[s.start : s.end] for s in segments) == text
     assert all(a.end == b.start and 0 <= b.score <= 1 for a, b in pairwise(segments))
-    assert all(segment.label in runner.schema.labels for segment in segments)
+    unlabelled = sum(segment.label not in runner.schema.labels for segment in segments)
+    assert unlabelled == len(tool_output_spans(text))
 
 
 def test_a_trace_in_markdown(runner):
@@ -71,6 +77,37 @@ def test_a_trace_in_markdown(runner):
 def test_a_trace_does_not_depend_on_its_batch(runner):
     traces = [gold.trace for gold in load_benchmark("starter-rf").traces]
     assert runner.predict(traces) == [runner.predict([trace])[0] for trace in traces]
+
+
+@settings(max_examples=50)
+@given(st.lists(st.lists(st.sampled_from(SCRAPS), max_size=12).map("".join), max_size=6))
+def test_scraps_do_not_depend_on_their_batch(runner, texts):
+    traces = [Trace(str(number), text, text[1:]) for number, text in enumerate(texts)]
+    assert runner.predict(traces) == [runner.predict([trace])[0] for trace in traces]
+
+
+def test_a_long_trace_read_in_windows_gives_the_same_segments(runner, monkeypatch):
+    texts = [gold.trace.text for gold in load_benchmark("starter-rf").traces]
+    traces = [Trace("a", "Short."), Trace("b", "\n\n".join(texts * 2)), Trace("c", "Also short.")]
+    whole = runner.predict(traces)
+    monkeypatch.setattr(window, "SIZE", 100)
+    assert runner.predict(traces) == whole
+
+
+def test_very_many_boundaries_take_little_more_memory_than_usual_text():
+    runner = Runner("lexical-ta")
+    runner.predict([Trace("t", "This loads the weights.")])
+
+    def peak(text):
+        tracemalloc.start()
+        runner.predict([Trace("t", (text * (200_000 // len(text) + 1))[:200_000])])
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    usual = peak(" ".join(gold.trace.text for gold in load_benchmark("starter-rf").traces))
+    assert peak("Wait, no. ") < 2 * usual
+    assert peak(". ") < 4 * usual
 
 
 def test_the_threshold_applies_to_the_scores(runner):
@@ -102,10 +139,10 @@ def test_the_shipped_weights_beat_sentences(cli, gold_data, schema, kappa):
 
 def test_the_shipped_weights_are_small_and_never_saw_wide_rf():
     folders = [spec.weights for spec in rtseg_segmenters()]
-    assert sum(path.stat().st_size for f in folders for path in f.rglob("*.*")) < 8e6
+    files = [path for folder in folders for path in folder.rglob("*.*")]
+    assert sum(len(zlib.compress(path.read_bytes())) for path in files) < 17e6
     for folder in folders:
-        names = json.loads((folder / "manifest.json").read_text())["benchmarks"]
-        assert [name.partition("-")[0] for name in names] == ["starter", "human"]
+        assert "wide-rf" not in json.loads((folder / "manifest.json").read_text())["benchmarks"]
 
 
 @pytest.mark.parametrize("labels", [("ask", "tell"), (None, None)])
@@ -132,7 +169,7 @@ def test_tiny_gold_gives_usable_weights(tmp_path, examples):
     assert all(0 <= segment.score <= 1 for segment in segments[1:])
 
 
-def test_cuts_that_cannot_be_learned_are_reported(tmp_path, caplog):
+def test_boundaries_that_cannot_be_learned_are_reported(tmp_path, caplog):
     gold = GoldTrace(Trace("t", "first this then that"), {"": [Segment(0, 11), Segment(11, 20)]})
     trained([gold], tmp_path)
     assert "1 of the gold's 1 boundaries" in caplog.text

@@ -7,7 +7,7 @@ from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM, PreTraine
 
 from rtseg_bench import Context, InputError, Runner, Trace, load_benchmark
 from rtseg_segmenters.trained.options import ProbeOptions
-from rtseg_segmenters.trained.parsed_trace import ParsedTrace
+from rtseg_segmenters.trained.parsed_traces import ParsedTraces
 from rtseg_segmenters.trained.segmenters import Probe
 from rtseg_segmenters.trained.states import StateReader
 from rtseg_segmenters.trained.training import train_probe
@@ -46,7 +46,7 @@ def options(new_model, tmp_path_factory):
 
 def test_states_are_means_of_the_models_own(options):
     text, prompt = "So it is, then. Done now.\n", f"{options.system_prompt}\n\n"
-    [states] = StateReader(options, Context()).read([ParsedTrace(Trace("t", text))])
+    states = StateReader(options, Context()).read(ParsedTraces([Trace("t", text)]))
 
     ids = AutoTokenizer.from_pretrained(options.model_name)(prompt + text, return_tensors="pt")
     with torch.inference_mode():
@@ -78,6 +78,12 @@ def test_any_trace_is_tiled_whatever_its_batch(options):
 def test_states_read_otherwise_are_refused(options, change):
     with pytest.raises(InputError, match=f"fitted on .* with {next(iter(change))}"):
         Probe(options.model_copy(update=change), Context())
+
+
+def test_the_layers_and_window_are_those_of_the_weights(options):
+    traces = [Trace("t", "First, add. Then check it.")]
+    unstated = options.model_copy(update={"layers": "auto"})
+    assert Probe(unstated, Context()).segment(traces) == Probe(options, Context()).segment(traces)
 
 
 def test_another_model_is_refused(options, new_model):

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from rtseg_bench import GoldTrace, Segment, Trace
-from rtseg_segmenters.trained.parsed_trace import Count, ParsedTrace
-from rtseg_segmenters.trained.targets import cut_targets, label_targets
+from rtseg_segmenters.trained.fragments import fragment
+from rtseg_segmenters.trained.parsed_traces import Count, ParsedTraces
+from rtseg_segmenters.trained.targets import boundary_targets, label_targets
 
 
 def read(text, question=None):
-    return ParsedTrace(Trace("t", text, question))
+    return ParsedTraces([Trace("t", text, question)])
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def read(text, question=None):
         "我们先想一想这个问题。|答案是四。",
     ],
 )
-def test_where_a_cut_may_go(marked):
+def test_where_a_boundary_may_go(marked):
     text = marked.replace("|", "")
     offsets = read(text).offsets
     assert [text[a:b] for a, b in pairwise(offsets)] == marked.split("|")
@@ -54,13 +55,26 @@ def test_numbers_are_traced_to_the_question_and_to_earlier_steps():
 def test_targets_are_the_annotators_shares():
     parsed = read("Plan it well. Then do it. Now check it.")
     gold = GoldTrace(
-        parsed.trace,
+        parsed.traces[0],
         {
             "a": [Segment(0, 13, "x"), Segment(13, 26, "y"), Segment(26, 39, None)],
             "b": [Segment(0, 20, "x"), Segment(20, 26, "y"), Segment(27, 39, "y")],
         },
     )
-    assert cut_targets(gold, parsed).tolist() == [[0, 0], [0.5, 0.5], [0, 1]]
-    targets = label_targets(gold, parsed, ["x", "y"])
-    characters = targets * 2 * np.sqrt(60 * np.diff(parsed.offsets))[:, None]
+    [(_, offsets)] = parsed.each()
+    assert boundary_targets(gold, offsets).tolist() == [[0, 0], [0.5, 0.5], [0, 1]]
+    targets = label_targets(gold, offsets, parsed.opens_sentence, ["x", "y"])
+    characters = targets * 2 * np.sqrt(60 * np.diff(offsets))[:, None]
     assert characters == pytest.approx(np.array([[27, 1], [6, 18], [0, 13]]))
+
+
+def test_a_fragment_keeps_its_text_and_labels_together():
+    steps = [f"This is step {number}. " for number in range(100)]
+    edges = np.cumsum([0, *map(len, steps)]).tolist()
+    segments = [Segment(*span, step) for span, step in zip(pairwise(edges), steps, strict=True)]
+    part = fragment(GoldTrace(Trace("t", "".join(steps)), {"": segments}))
+    *whole, last = part.annotations[""]
+    assert whole[0].label in steps[25:77]
+    assert all(part.trace.text[each.start : each.end] == each.label for each in whole)
+    assert last.label.startswith(part.trace.text[last.start :])
+    assert fragment(GoldTrace(Trace("t", "Only this."), {"": [Segment(0, 10)]})) is None
