@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rtseg_bench import EPISODES, RF, TA, SegmenterSpec, hookimpl
+from rtseg_bench import EPISODES, RF, TA, LookAhead, SegmenterSpec, hookimpl
 from rtseg_segmenters.development import BASE_UNITS
 from rtseg_segmenters.trained.options import LexicalOptions, ProbeOptions
 
@@ -26,6 +26,7 @@ def rtseg_segmenters() -> list[SegmenterSpec]:
             description=f"Learned boundaries and {_TITLES[schema.name]} labels, from {evidence}",
             tuned_on=(),
             developed_on=_DEVELOPED_ON,
+            streaming=LookAhead(),
             recommended=family == "probe",
             trainer=f"{__package__}.training:train_{family}",
             weights=Path(__file__).with_name("shipped") / f"{family}-{schema.name}",

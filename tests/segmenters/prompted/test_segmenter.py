@@ -190,7 +190,7 @@ def test_the_documented_route_to_a_fast_segmenter(cli, flags, jsonl, server):
     assert len(server.requests) == 10 + 3
     assert cli("train", "-s", "lexical-rf", "-b", "labelled.jsonl", "--out", "mine").code == 0
     server.requests.clear()
-    rest = jsonl("rest.jsonl", {"id": "r", "text": "Let me add them. The sum is 4. Now check it."})
+    rest = jsonl("rest.jsonl", {"id": "r", "text": "Let me add 44. The sum is 44. Now check 44."})
     done = cli("segment", rest, "-s", "lexical-rf", "--set", "weights=mine", "--out", "cut.jsonl")
     assert (done.code, server.requests) == (0, [])
     segments = json.loads(Path("cut.jsonl").read_text())["segments"]
