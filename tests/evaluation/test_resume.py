@@ -25,11 +25,11 @@ def test_only_failed_traces_are_tried_again(cli, flags):
     Path("flaky.py").write_text(FLAKY)
     Path("down").touch()
     command = ("run", "-s", "flaky.py:cut", "--json", *flags)
-    failed = sum(row["failed"] for row in cli(*command, "--set", "api_key=first").json)
+    failed = sum(row["failed"] for row in cli(*command, "--set", "api_key=key-one").json)
     Path("down").unlink()
     for expected in (failed, 0):
         Path("calls").write_text("")
-        resumed = cli(*command, "--set", "api_key=second", "--resume")
+        resumed = cli(*command, "--set", "api_key=key-two", "--resume")
         assert (resumed.code, len(Path("calls").read_text())) == (0, expected)
     assert 0 < failed < 24
     assert len([path for path in Path("results").rglob("*") if path.is_file()]) == 2

@@ -102,7 +102,7 @@ def test_nor_weights_nor_a_sweep(cli):
     [
         ("size=2", "declared size=2", "unstated", True),
         ("address=here", "declared", "unseen", True),
-        ("login=whatever", "declared", "unseen", False),
+        ("login=key-three", "declared", "unseen", False),
     ],
 )
 def test_only_tuning_needs_a_statement(cli, setting, title, exposure, in_command):
