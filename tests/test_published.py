@@ -25,9 +25,15 @@ def test_every_promised_cell_is_there_and_complete(published):
     built_in = {
         name for name in declarations if declarations[name][0][0].startswith("rtseg_segmenters")
     }
-    promised = dict.fromkeys(["starter-rf", "starter-ta", "human-rf", "human-ta"], built_in)
-    promised["r1-ta"] = {name for name in built_in if not name.startswith("zeroshot")}
-    promised["wide-rf"] = BASELINES
+    # `prompted` has no default model, so its row is named after the one that it was given.
+    promised = dict.fromkeys(
+        ["starter-rf", "starter-ta", "human-rf", "human-ta"], built_in - {"prompted"}
+    )
+    promised["human-rf"] = promised["human-rf"] | {"prompted-smollm2-135m"}
+    trained = {"lexical-rf", "lexical-ta", "probe-rf", "probe-ta"}
+    promised["r1-ta"] = BASELINES | trained | {"surprisal", "entropy", "topk-shift"}
+    promised["r1-ta"] |= {"semantic-shift", "topic"}
+    promised["wide-rf"] = BASELINES | {"lexical-rf", "probe-rf"}
     assert {(name, split) for split, names in promised.items() for name in names} <= set(published)
     assert not [key for key, result in published.items() if result.failed]
 
@@ -92,3 +98,11 @@ def test_the_headline_table_in_the_readme(published):
             result = published.get((name.replace("*", split[-2:]), split))
             value = result and result.metrics[metric]
             assert cell.strip() == ("" if value is None else f"{value:.3f}"), (name, split, metric)
+
+
+def test_the_readme_shows_what_its_first_command_prints(cli):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    command, shown = re.search(r"```console\n\$ rtseg-bench (.*?)\n(.*?)```", readme, re.S).groups()
+    verb, source, *flags = command.split()
+    printed = cli(verb, ROOT / source, *flags).out
+    assert printed.replace(f"{ROOT}/", "").split() == shown.split()
