@@ -100,3 +100,9 @@ def test_a_rebuild_removes_only_its_own_unchanged_files(tmp_path):
     assert {path.name for path in board.iterdir()} == {MANIFEST, "kept", "edited"}
     assert (board / "kept").read_text() == "new"
     assert (tmp_path / "outside").exists()
+
+
+def test_a_sweep_over_members_does_not_take_the_time_of_the_default_members():
+    rows = {r.title: r for r in load_results(["published"]) if r.benchmark.name == "human-ta"}
+    assert timing_of(rows["fusion"], [rows["fusion"]]) is not None
+    assert timing_of(rows["fusion-all"], [rows["fusion"]]) is None

@@ -43,6 +43,16 @@ def _alike(run: Result, result: Result) -> bool:
         and run.segmenter.options == result.segmenter.options
         and run.segmenter.boundaries == result.segmenter.boundaries
         and run.hardware == result.hardware
+        and not _chose_other_work(result)
+    )
+
+
+def _chose_other_work(result: Result) -> bool:
+    """A sweep's choice of anything but a number, such as members or a model, can cost far more."""
+    return result.sweep is not None and any(
+        value != result.segmenter.options.get(key) and not isinstance(value, int | float)
+        for setting in result.sweep.by_fold
+        for key, value in setting.items()
     )
 
 
