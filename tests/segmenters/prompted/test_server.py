@@ -187,5 +187,5 @@ def test_without_the_client_it_names_the_extra(prompted, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     for name in ("server", "segmenter"):
         monkeypatch.delitem(sys.modules, f"rtseg_segmenters.prompted.{name}", raising=False)
-    with pytest.raises(InputError, match=r"rtseg-bench\[prompted\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[prompted\]"):
         prompted().predict(TRACES)
