@@ -57,13 +57,12 @@ def command(
 ) -> None:
     """Search options, and report the out-of-fold score of the choice as NAME-tuned."""
     from rtseg_bench.cli.output import progress, say, show_results
-    from rtseg_bench.evaluation.run import runner_arguments
+    from rtseg_bench.evaluation.run import check_name, runner_arguments
     from rtseg_bench.evaluation.sweep import settings_of, sweep
     from rtseg_bench.metrics.catalogue import metric_named
     from rtseg_bench.results.store import save_result
 
-    if name is not None and (len(set(segmenters)) > 1 or not name.strip()):
-        raise InputError("a name must not be blank, and goes with one segmenter")
+    check_name(name, len(set(segmenters)))
     target = metric_named(metric)
     splits = load_benchmarks(benchmarks, limit, encoding)
     searched = ["--metric", target.name, *(word for axis in grid for word in ("--grid", axis))]

@@ -47,8 +47,7 @@ def run_all(
 
     `resume` continues an unfinished run in `out`; `restart` and `overwrite` drop it.
     """
-    if settings.name is not None and (len(runners) > 1 or not settings.name.strip()):
-        raise InputError("a name must not be blank, and goes with one segmenter")
+    check_name(settings.name, len(runners))
     for runner in runners:  # Find misspelt names now, not after an hour's run.
         info = segmenter_info(runner, settings.tuned_on)
         was_met_in(benchmarks[0], [*(info.tuned_on or ()), *info.developed_on])
@@ -80,6 +79,11 @@ def run_all(
                 saved.save(result, overwrite=overwrite)
             results.append(result)
     return results
+
+
+def check_name(name: str | None, segmenters: int) -> None:
+    if name is not None and (segmenters > 1 or not name.strip()):
+        raise InputError("a name must not be blank, and goes with one segmenter")
 
 
 def runner_arguments(runner: Runner, source: str | None) -> list[str]:
